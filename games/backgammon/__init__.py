@@ -1,0 +1,53 @@
+"""Backgammon without the cube, and hypergammon: the same rules with three checkers or fewer."""
+
+import functools
+import math
+from collections.abc import Mapping
+
+from games.backgammon import features, notation
+from games.backgammon.board import BACKGAMMON as THREE_POINTS
+from games.backgammon.board import BAR, GAMMON, SINGLE, result, starting_board
+from games.backgammon.moves import moves, rows_needed
+from games.backgammon.pubeval import pubeval
+from games.game import Dice, Game
+from games.world import Recipe
+
+ROLLS: Mapping[Dice, float] = {
+    (high, low): (1 if high == low else 2) / 36
+    for high in range(1, 7)
+    for low in range(1, high + 1)
+}
+# Each player throws one die to begin, and a tie is thrown again.
+FIRST_ROLLS: Mapping[Dice, float] = {roll: 1 / 15 for roll in ROLLS if roll[0] != roll[1]}
+
+
+def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Game:
+    checkers = sum(points.values())
+    return Game(
+        name=name,
+        summary=summary,
+        board=starting_board(points),
+        moves=moves,
+        result=result,
+        max_moves=rows_needed(checkers),
+        results=(-THREE_POINTS, -GAMMON, -SINGLE, SINGLE, GAMMON, THREE_POINTS),
+        rolls=ROLLS,
+        first_rolls=FIRST_ROLLS,
+        max_plies=2000,
+        positions=math.comb(BAR + checkers, checkers) ** 2,
+        features={"expert": features.EXPERT, "raw": features.RAW},
+        heuristics={"pubeval": pubeval},
+        baselines=("pubeval", "random"),
+        read_position=functools.partial(notation.read_position, checkers=checkers),
+        write_position=notation.write_position,
+        name_moves=notation.name_moves,
+        recipes={"network": Recipe(games), "td-gammon": Recipe(settings={"features": "raw"})},
+    )
+
+
+BACKGAMMON = _variant(
+    "backgammon", "all the rules but the cube", {24: 2, 13: 5, 8: 3, 6: 5}, 150_000
+)
+HYPERGAMMON = _variant("hypergammon", "three checkers a side", {24: 1, 23: 1, 22: 1}, 300_000)
+HYPERGAMMON_2 = _variant("hypergammon-2", "two checkers a side", {24: 1, 23: 1}, 200_000)
+HYPERGAMMON_1 = _variant("hypergammon-1", "one checker a side", {24: 1}, 50_000)

@@ -1,0 +1,103 @@
+"""Backgammon as text: GNU Backgammon's position IDs, and moves such as `bar/22* 13/11(2)`."""
+
+import base64
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from games.backgammon.board import BAR, HALF, MOVER, OFF, OPPONENT, POINTS, SIZE
+from games.backgammon.moves import DICE_IN_A_DOUBLE, sources, step
+from games.compiled.arrays import Board, Boards
+from games.errors import InputError
+
+ID_BITS = 80
+ID_PATTERN = re.compile(r"[A-Za-z0-9+/]{14}")
+ID_ORDER = (OPPONENT, MOVER)
+
+Step = tuple[int, int, bool]  # from, to, and whether it hit
+
+
+def write_position(board: Board, seat: int) -> str:
+    """For each place, a one for each checker and then a zero. An ID does not record the seat."""
+    counts = np.concatenate([board[side + 1 : side + BAR + 1] for side in ID_ORDER])
+    bits = "".join("1" * count + "0" for count in counts.tolist())
+    packed = int(bits[::-1], 2).to_bytes(ID_BITS // 8, "little")
+    return base64.b64encode(packed).decode().rstrip("=")
+
+
+def read_position(text: str, checkers: int) -> tuple[Board, int]:
+    if not ID_PATTERN.fullmatch(text):
+        raise InputError("a position ID is 14 letters, digits, + or /, as in 4HPwATDgc/ABMA")
+    packed = int.from_bytes(base64.b64decode(text + "=="), "little")
+    counts = [len(ones) for ones in f"{packed:0{ID_BITS}b}"[::-1].split("0")]
+    board = np.zeros(SIZE, np.int8)
+    for side, places in zip(ID_ORDER, (counts[:BAR], counts[BAR : 2 * BAR]), strict=True):
+        if sum(places) > checkers or len(places) < BAR:
+            raise InputError(f"a side has more than {checkers} checkers")
+        board[side + 1 : side + BAR + 1] = places
+        board[side + OFF] = checkers - sum(places)
+    if any(counts[2 * BAR :]):
+        raise InputError("it holds checkers that belong to neither side")
+    for point in range(1, POINTS + 1):
+        if board[MOVER + point] and board[OPPONENT + BAR - point]:
+            raise InputError(f"both sides have checkers on the mover's {point} point")
+    if board[MOVER + OFF] == checkers:
+        raise InputError("the side on roll has already borne off every checker")
+    return board, 0
+
+
+def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
+    routes = routes_by_result(board, dice)
+    return [_write_move(routes[row.tobytes()]) for row in after]
+
+
+def routes_by_result(board: Board, dice: tuple[int, ...]) -> dict[bytes, list[Step]]:
+    """One way to reach each board that the dice allow, filed as the next player sees that board."""
+    orders = [dice[:1] * DICE_IN_A_DOUBLE] if dice[0] == dice[1] else [dice, dice[::-1]]
+    routes: dict[bytes, list[Step]] = {}
+    for order in orders:
+        for reached, steps in _routes(board, order, BAR):
+            routes.setdefault(np.roll(reached, HALF).tobytes(), steps)
+    return routes
+
+
+def _routes(
+    board: Board, dice: tuple[int, ...], ceiling: int
+) -> Iterator[tuple[Board, list[Step]]]:
+    yield board, []
+    allowed = sources(board, dice[0]) if dice else 0
+    for source in range(ceiling, OFF, -1):
+        if allowed >> source & 1:
+            moved = board.copy()
+            step(moved, source, dice[0])
+            hit = bool(moved[OPPONENT + BAR] > board[OPPONENT + BAR])
+            for reached, steps in _routes(moved, dice[1:], source):
+                yield reached, [(source, max(source - dice[0], OFF), hit), *steps]
+
+
+def _write_move(steps: list[Step]) -> str:
+    """Join the steps of one checker, as in `24/13`, but show each point where it hit."""
+    journeys: list[list[tuple[int, bool]]] = []  # for each checker, its stops and whether it hit
+    for source, target, hit in steps:
+        journey = next((stops for stops in journeys if stops[-1][0] == source), None)
+        if journey is None:
+            journeys.append([(source, False), (target, hit)])
+        elif journey[-1][1]:
+            journey.append((target, hit))
+        else:
+            journey[-1] = (target, hit)
+    journeys.sort(key=lambda stops: [-point for point, _ in stops])
+    # Of the checkers that travel together only the first hits, and `13/11*(2)` says so.
+    places = [tuple(point for point, _ in stops) for stops in journeys]
+    words = []
+    for route, checkers in Counter(places).items():
+        stops = journeys[places.index(route)]
+        word = "/".join(_write_place(point) + "*" * hit for point, hit in stops)
+        words.append(word if checkers == 1 else f"{word}({checkers})")
+    return " ".join(words) or "pass"
+
+
+def _write_place(point: int) -> str:
+    return {BAR: "bar", OFF: "off"}.get(point, str(point))

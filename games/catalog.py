@@ -1,0 +1,23 @@
+"""The built-in worlds, by name."""
+
+from games import backgammon, tic_tac_toe
+from games.errors import find_name
+from games.tasks.cliff import CLIFF
+from games.world import World
+
+WORLDS: dict[str, World] = {
+    world.name: world
+    for world in (
+        tic_tac_toe.GAME,
+        backgammon.BACKGAMMON,
+        backgammon.HYPERGAMMON,
+        backgammon.HYPERGAMMON_2,
+        backgammon.HYPERGAMMON_1,
+        CLIFF,
+    )
+}
+
+
+def find_world(world: str | World) -> World:
+    """The game or task of this name. A world is returned as it is."""
+    return world if isinstance(world, World) else WORLDS[find_name(world, WORLDS, "world")]

@@ -1,0 +1,101 @@
+"""Bit masks and raw bytes, one machine instruction at a time. A mask is a 64-bit integer."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from games.compiled.arrays import Board
+from games.compiled.kernels import helper, primitive
+
+WORD_BYTES = 8
+BLOCK_BYTES = 64
+WORD = ir.IntType(64)
+HALF_WORD = ir.IntType(32)
+BLOCK = ir.VectorType(ir.IntType(8), BLOCK_BYTES)
+ZERO_IS_DEFINED = ir.IntType(1)(0)
+
+
+@primitive(lambda context, builder, signature, mask: builder.ctpop(mask[0]))
+def count_bits(mask: int) -> int:
+    return (int(mask) % 2**64).bit_count()
+
+
+@primitive(lambda context, builder, signature, mask: builder.cttz(mask[0], ZERO_IS_DEFINED))
+def lowest_bit(mask: int) -> int:
+    """The position of the lowest set bit, or 64 if there is none."""
+    return (int(mask) & -int(mask)).bit_length() - 1 if mask else 64
+
+
+def _highest_bit(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
+    return builder.sub(WORD(63), builder.ctlz(mask[0], ZERO_IS_DEFINED))
+
+
+@primitive(_highest_bit)
+def highest_bit(mask: int) -> int:
+    """The position of the highest set bit, or -1 if there is none."""
+    return (int(mask) % 2**64).bit_length() - 1
+
+
+def _reverse_32_bits(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitreverse(builder.trunc(mask[0], HALF_WORD)), WORD)
+
+
+@primitive(_reverse_32_bits)
+def reverse_32_bits(mask: int) -> int:
+    """The low 32 bits in the opposite order: the same squares, seen from across the board."""
+    return int(f"{int(mask) % 2**32:032b}"[::-1], 2)
+
+
+def pointer_into(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    """For primitives that begin (array, index): a pointer to a `kind` that starts at that index."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer())
+
+
+def _read_word(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(pointer_into(context, builder, signature, arguments, WORD), align=1)
+
+
+@primitive(_read_word)
+def read_word(board: Board, start: int) -> int:
+    """Eight bytes of a board as one number."""
+    return int(board[start : start + WORD_BYTES].view(np.int64)[0])
+
+
+def _write_word(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.store(arguments[2], pointer_into(context, builder, signature, arguments, WORD), align=1)
+    return context.get_dummy_value()
+
+
+@primitive(_write_word)
+def write_word(board: Board, start: int, word: int) -> None:
+    board[start : start + WORD_BYTES].view(np.uint64)[0] = int(word) % 2**64
+
+
+def splat(builder: Any, value: Any, kind: Any) -> Any:
+    """An LLVM vector with `value` in every place."""
+    first = builder.insert_element(kind(None), value, HALF_WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(HALF_WORD, kind.count)(None))
+
+
+def _bytes_above(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    block = builder.load(pointer_into(context, builder, signature, arguments, BLOCK), align=1)
+    limit = splat(builder, builder.trunc(arguments[2], BLOCK.element), BLOCK)
+    return builder.bitcast(builder.icmp_signed(">", block, limit), WORD)
+
+
+@primitive(_bytes_above)
+def bytes_above(board: Board, start: int, limit: int) -> int:
+    """A mask with a bit for each of the 64 bytes from `start` on that exceeds `limit`."""
+    above = board[start : start + BLOCK_BYTES] > limit
+    return int(np.packbits(above, bitorder="little").view(np.int64)[0])
+
+
+@helper
+def copy_board(source: Board, target: Board) -> None:
+    whole_words = len(source) - len(source) % WORD_BYTES
+    for start in range(0, whole_words, WORD_BYTES):
+        write_word(target, start, read_word(source, start))
+    for index in range(whole_words, len(source)):
+        target[index] = source[index]

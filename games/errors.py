@@ -1,0 +1,32 @@
+"""The errors that are meant for a user's eyes, and the look-up of names that users type."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SelfplayError(Exception):
+    """Work failed for a reason that the message explains in one line."""
+
+
+class InputError(SelfplayError, ValueError):
+    """The input cannot be used. The message names the cause and the cure."""
+
+
+def quote(text: object, limit: int = 80) -> str:
+    """A user's text as it goes into a message: quoted, on one line and not too long."""
+    text = str(text)
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def find_name(typed: str, names: Iterable[str], kind: str) -> str:
+    """The name that `typed` stands for, whatever its letter case, dashes and underscores."""
+    known = {_fold(name): name for name in names}
+    if _fold(typed) in known:
+        return known[_fold(typed)]
+    near = difflib.get_close_matches(_fold(typed)[:100], known, n=1)
+    cure = f"did you mean {known[near[0]]}?" if near else f"choose from {', '.join(known.values())}"
+    raise InputError(f"unknown {kind} {quote(typed)}: {cure if known else 'there are none'}")
+
+
+def _fold(name: str) -> str:
+    return str(name).strip().lower().replace("-", "").replace("_", "")

@@ -1,0 +1,120 @@
+"""What a game is: a few functions over a small array, and optional extras with defaults."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from games import defaults
+from games.compiled.arrays import Board, Boards, Roll, Vector
+from games.errors import InputError, find_name, quote
+from games.position import Position
+from games.rules import Rules
+from games.world import World
+
+Dice = tuple[int, ...]
+NO_DICE: Mapping[Dice, float] = {(): 1.0}
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """The numbers that describe a board to a learner. `write(board, out)` sets every one."""
+
+    names: Sequence[str]
+    write: Callable[[Board, Vector], None]
+    version: int = 1
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Game(World):
+    """The rules of a game for two players, who take turns.
+
+    A board is an array of small integers, always seen from the side to move. `moves` and `result`
+    are compiled, and may be plain Python.
+    """
+
+    board: ArrayLike
+    """The board at the start."""
+    moves: Callable[[Board, Roll, Boards], int]
+    """`moves(board, roll, after)` writes the board after each legal whole turn, as the *next*
+    player sees it, into a row of `after`, and returns how many. A blocked player's one move is to
+    pass."""
+    result: Callable[[Board], int | None]
+    """The points of the side to move if the game is over, and otherwise None."""
+    max_moves: int
+    """The number of rows that `moves` may use."""
+
+    results: Sequence[int] = (-1, 0, 1)
+    """Every possible result, lowest first."""
+    rolls: Mapping[Dice, float] = field(default_factory=lambda: NO_DICE)
+    """The probability of each roll."""
+    first_rolls: Mapping[Dice, float] | None = None
+    """The same for the first turn, if it differs."""
+    max_plies: int = 1000
+    """A game that lasts this many turns is drawn."""
+    repetitions: int = 0
+    """A game is drawn when a position occurs this often. Zero means never."""
+    quiet_plies: int = 0
+    """A game is drawn after this many turns without an irreversible move. Zero means never."""
+    irreversible: Callable[[Board, Board], bool] = defaults.never_irreversible
+    """Whether the move from one board to the next restarts those two counts."""
+    forcing: Callable[[Board], bool] = defaults.never_forcing
+    """Whether a board is too unsettled to be judged, so that search must look further."""
+    positions: int | None = None
+    """An upper bound on the number of boards, if they are few enough for a table."""
+
+    features: Mapping[str, FeatureSet] = field(default_factory=dict)
+    """Feature sets by name, the default first. Without any, `raw` describes each cell."""
+    heuristics: Mapping[str, Callable[[Board, Board], float]] = field(default_factory=dict)
+    """Fixed players by name. Each scores a move, given the boards before and after it."""
+    baselines: Sequence[str] = ("random",)
+    """The agents that `evaluate` plays against. Training is measured against the first."""
+
+    read_position: Callable[[str], tuple[Board, int]] = defaults.read_position
+    """Text to a board and the seat to move. It raises `InputError` for an impossible position."""
+    write_position: Callable[[Board, int], str] = defaults.write_position
+    name_moves: Callable[[Board, int, Dice, Boards], list[str]] = defaults.name_moves
+    """`name_moves(board, seat, dice, after)` names the moves that `moves` wrote, in order."""
+
+    def __post_init__(self) -> None:
+        if not self.features:
+            names = defaults.raw_feature_names(len(self.start.board))
+            object.__setattr__(self, "features", {"raw": FeatureSet(names, defaults.raw_features)})
+
+    @functools.cached_property
+    def start(self) -> Position:
+        return Position(self, np.array(self.board, np.int8).ravel(), seat=0)
+
+    @functools.cached_property
+    def rules(self) -> Rules:
+        """The part of the game that kernels use. Asking for it compiles it."""
+        return Rules(self)
+
+    @property
+    def has_dice(self) -> bool:
+        return len(self.rolls) > 1
+
+    def position(self, text: str) -> Position:
+        """The position that `text` describes, in the game's own notation."""
+        try:
+            board, seat = self.read_position(text.strip())
+            if board.shape != self.start.board.shape:
+                raise InputError(f"it needs {len(self.start.board)} numbers")
+        except InputError as error:
+            raise InputError(f"{quote(text)} is not a {self.name} position: {error}") from None
+        return Position(self, board, seat)
+
+    def feature_set(self, name: str) -> FeatureSet:
+        return self.features[find_name(name, self.features, f"{self.name} feature set")]
+
+    def roll_number(self, dice: Sequence[int] | None) -> int:
+        """The place in `rolls` of a roll, whichever way round its dice are given."""
+        for number, roll in enumerate(self.rolls):
+            if sorted(roll) == sorted(() if dice is None else dice):
+                return number
+        if not self.has_dice:
+            raise InputError(f"{self.name} has no dice")
+        example = next(iter(self.first_rolls or self.rolls))
+        raise InputError(f"{self.name} needs a roll such as dice={example}, not {dice}")

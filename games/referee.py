@@ -1,0 +1,52 @@
+"""The one place where a game is run: it rolls the dice, lists the moves and says when it is over."""
+
+from games.compiled import Compiled, kernel
+from games.compiled.arrays import Board, Boards
+from games.history import History
+from games.randomness import Random, derive_seed
+from games.rules import Rules, throw_dice
+
+
+class Referee(Compiled):
+    """A game in progress. Until it is `over`, the player to move picks one of `moves[:count]`."""
+
+    rules: Rules
+    history: History
+    dice: Random
+    luck: Random  # for the players' own random choices, which must not shift the dice
+    roll: int
+    moves: Boards
+    count: int
+    over: bool
+    points: int  # once over, those of the side that would move next
+
+    def __init__(self, rules: Rules, seed: int) -> None:
+        self.rules = rules
+        self.history = History(rules)
+        self.dice = Random(derive_seed(seed, "dice"))
+        self.luck = Random(derive_seed(seed, "luck"))
+        self.moves = rules.new_boards(rules.max_moves)
+
+    @kernel
+    def begin(self, board: Board, number: int) -> None:
+        """Start game `number` of this seed from `board`."""
+        self.dice.restart(number)
+        self.luck.restart(number)
+        self.history.restart(board)
+        self.begin_turn(throw_dice(self.rules.first_roll_chances, self.dice))
+
+    @kernel
+    def play(self, move: int) -> None:
+        self.history.push(self.moves[move])
+        self.begin_turn(throw_dice(self.rules.roll_chances, self.dice))
+
+    @kernel
+    def begin_turn(self, roll: int) -> None:
+        rules, history = self.rules, self.history
+        points = history.result()
+        self.roll = roll
+        self.over = points is not None
+        if points is None:
+            self.count = rules.moves(history.boards[history.ply], rules.rolls[roll], self.moves)
+        else:
+            self.count, self.points = 0, points

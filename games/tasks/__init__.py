@@ -1,0 +1,1 @@
+"""Worlds with one agent, which takes a step and gets a reward."""

@@ -1,0 +1,56 @@
+"""A game as a task, in which one learner plays both sides."""
+
+from games.compiled import helper, kernel
+from games.compiled.arrays import Board
+from games.game import Game
+from games.randomness import Random, hash_board, mix
+from games.referee import Referee
+from games.rules import Rules
+from games.tasks.task import ENDED, OPPONENTS_TURN, Environment, Task
+
+NOT_NEGATIVE = 2**63 - 1
+GAME_NUMBERS = 2**53
+SPARE_ROWS = 1.5  # a hash table slows down as it fills
+
+
+@helper
+def state_of(board: Board, roll: int) -> int:
+    return mix(hash_board(board), roll) & NOT_NEGATIVE
+
+
+class SelfPlay(Environment):
+    """The state is the board and the roll. Action k is the k-th legal move."""
+
+    referee: Referee
+
+    def __init__(self, rules: Rules) -> None:
+        self.referee = Referee(rules, seed=0)
+
+    @kernel
+    def reset(self, random: Random) -> None:
+        self.referee.begin(self.referee.rules.start, random.below(GAME_NUMBERS))
+        _observe(self)
+
+    @kernel
+    def step(self, action: int, random: Random) -> float:
+        self.referee.play(action)
+        _observe(self)
+        return -self.referee.points if self.referee.over else 0
+
+
+@helper
+def _observe(environment: SelfPlay) -> None:
+    referee = environment.referee
+    environment.state = state_of(referee.history.boards[referee.history.ply], referee.roll)
+    environment.actions = referee.count
+    environment.continuation = ENDED if referee.over else OPPONENTS_TURN
+
+
+def as_task(game: Game) -> Task:
+    return Task(
+        name=game.name,
+        environment=lambda: SelfPlay(game.rules),
+        states=int((game.positions or 0) * len(game.rolls) * SPARE_ROWS),
+        actions=game.max_moves,
+        max_steps=game.max_plies,
+    )

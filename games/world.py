@@ -1,0 +1,27 @@
+"""What games and tasks have in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a learner is best used on one world, where that differs from the learner's defaults."""
+
+    episodes: int | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class World:
+    """Something to learn: a `Game` or a `Task`."""
+
+    name: str
+    summary: str = ""
+    version: int = 1
+    """Raised whenever the rules or the order of moves change. Checkpoints record it."""
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """Recipes by the name of their learner. The first names the world's default learner."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"

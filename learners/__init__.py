@@ -1,0 +1,1 @@
+"""Evaluators, search and learning rules. Nothing here knows any particular game."""

@@ -1,0 +1,15 @@
+"""An evaluator judges a board. Any evaluator can be played by any search."""
+
+from games.compiled import Compiled, kernel
+from games.compiled.arrays import Board
+
+
+class Evaluator(Compiled):
+    @kernel
+    def value(self, board: Board) -> float:
+        """The points that the side to move can expect, before it rolls. The game is not over."""
+        raise NotImplementedError
+
+    @kernel
+    def reset(self) -> None:
+        """Forget earlier boards, so that what follows does not depend on them even by rounding."""

@@ -1,0 +1,107 @@
+"""What every learner does. One run loop drives them all through this interface."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from games.compiled.arrays import Reals
+from games.errors import InputError
+from games.game import Game
+from games.world import World
+from learners.episodes import Policy
+from learners.evaluator import Evaluator
+from learners.schedule import Budget
+from learners.settings import Settings
+from learners.workers import Workers
+
+Arrays = dict[str, NDArray[Any]]
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Stint:
+    """A short stretch of training: these episodes, `seconds` into a run with this budget."""
+
+    episodes: range
+    budget: Budget
+    seconds: float
+
+    def progress(self, episodes: range | None = None) -> Reals:
+        """For schedules: the share of the run that has passed as each episode begins."""
+        return self.budget.progress(self.episodes if episodes is None else episodes, self.seconds)
+
+
+class Learner(ABC, Generic[S]):
+    """Learns one world. What it learns depends only on the settings, the seed and the budget."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    settings_class: ClassVar[type[Settings]]
+    default_episodes: ClassVar[int]
+
+    def __init__(self, world: World, settings: S, seed: int) -> None:
+        """Cheap, as it also serves to open a checkpoint. Compiling belongs in `prepare`."""
+        self.world, self.settings, self.seed = world, settings, seed
+        self.episodes = 0
+
+    @classmethod
+    def misfit(cls, world: World) -> str | None:
+        """Why this learner cannot learn a world, or None if it can."""
+        return None if isinstance(world, Game) else "it learns two-player games"
+
+    @classmethod
+    def resolve(cls, world: World, given: Mapping[str, object]) -> Settings:
+        """The settings for a world: the defaults, then the world's recipe, then those given."""
+        recipe = world.recipes.get(cls.name)
+        return cls.settings_class.resolve(recipe.settings if recipe else {}, given)
+
+    def check_machine(self) -> None:
+        """Raise `InputError` if the settings cannot be trained on this machine."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Compile and import what `train` needs, before the run's clock starts."""
+
+    @abstractmethod
+    def train(self, stint: Stint, workers: Workers) -> None:
+        """Train on, and add to `episodes`.
+
+        A learner that works in rounds plays one round, whatever the stint's length. If `workers`
+        raises KeyboardInterrupt, `state` must still be fit to resume from.
+        """
+
+    @abstractmethod
+    def metrics(self) -> dict[str, float]:
+        """Figures about the recent episodes, such as the loss."""
+
+    @abstractmethod
+    def state(self) -> Arrays:
+        """All that is needed to go on training, as the learner's own arrays, not copies."""
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        """Take over a `state`. Kernels trust these arrays, so they are checked first."""
+        own = self.state()
+        for name in own.keys() | arrays.keys():
+            if name not in own or name not in arrays:
+                raise InputError(f"the array {name!r} is {'missing' if name in own else 'unknown'}")
+            if (arrays[name].shape, arrays[name].dtype) != (own[name].shape, own[name].dtype):
+                raise InputError(f"the array {name!r} does not fit its settings")
+        for name, array in own.items():
+            np.copyto(array, arrays[name])
+        self.episodes = episodes
+
+    def evaluator(self) -> Evaluator:
+        """For a game: a new evaluator with what has been learned. Each thread needs its own."""
+        raise NotImplementedError
+
+    def policy(self) -> Policy:
+        """For a task: a new policy that does the best it knows, and no longer learns."""
+        raise NotImplementedError
+
+    def describe(self) -> dict[str, Any]:
+        """What `inspect` shows about the learned model."""
+        return {}

@@ -1,0 +1,161 @@
+"""A network that judges one board at a time, fast enough to play thousands of games a second.
+
+Two things make it fast. Boards that are judged in a row are alike, so the first layer adds up only
+the features that changed. And most rectified units are zero, so later layers skip them.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Board, Matrix, Vector
+from games.compiled.bits import lowest_bit
+from games.game import FeatureSet, Game
+from learners.evaluator import Evaluator
+from learners.network.lanes import (
+    LANES,
+    add_scaled,
+    aligned_zeros,
+    load,
+    nonzero,
+    padded,
+    positive_part,
+    store,
+)
+from learners.network.outcomes import Outcomes, change_sides, expected_points, write_certainty
+from learners.network.weights import Weights
+from learners.search.search import Search
+
+ONE = np.float32(1)
+LOG2_E = np.float32(np.log2(np.e))
+MAX_EXPONENT = np.float32(60)
+MANTISSA_BITS, EXPONENT_BIAS = 23, 127
+# The Taylor series of 2**x, highest power first. For |x| <= 1/2 it is exact to single precision.
+POWER_SERIES = tuple(
+    np.float32(np.log(2) ** n / np.prod(range(1, n + 1))) for n in range(6, -1, -1)
+)
+
+
+class Layer(Compiled):
+    """A hidden layer: one row of `weights` for each input, padded with zeros to whole lanes."""
+
+    weights: Matrix
+    biases: Vector
+    sums: Vector
+    units: Vector
+
+    def __init__(self, weights: Matrix, biases: Vector) -> None:
+        self.weights, self.biases = weights, biases
+        self.sums, self.units = aligned_zeros(2, len(biases))
+
+
+class Network(Evaluator):
+    write_features: Callable[[Board, Vector], None]
+    outcomes: Outcomes
+    rectified: bool  # ReLU hidden units, or else sigmoids
+    features: Vector  # of the last board
+    summed: Vector  # the features that the first layer's sums hold
+    changes: Vector
+    layers: tuple[Layer, ...]
+    output_weights: Matrix  # one row for each chance
+    output_biases: Vector
+    chances: Vector  # of the last board
+
+    def __init__(self, game: Game, features: FeatureSet, weights: Weights, rectified: bool) -> None:
+        """The network reads `weights` where they lie, so that threads can share them."""
+        self.write_features, self.outcomes = features.write, Outcomes(game.results)
+        self.rectified = rectified
+        self.features, self.summed, self.changes = aligned_zeros(3, padded(len(features.names)))
+        self.layers = tuple(Layer(*layer) for layer in weights.hidden)
+        self.output_weights, self.output_biases = weights.output
+        self.chances = np.zeros(len(self.output_biases), np.float32)
+        self.reset()
+
+    @kernel
+    def reset(self) -> None:
+        first = self.layers[0]
+        for index in range(len(self.summed)):
+            self.summed[index] = 0
+        for unit in range(len(first.sums)):
+            first.sums[unit] = first.biases[unit]
+
+    @kernel
+    def value(self, board: Board) -> float:
+        self.write_features(board, self.features)
+        inputs = _note_changes(self.features, self.summed, self.changes)
+        for depth, layer in enumerate(self.layers):
+            _add_rows(layer.biases if depth else layer.sums, inputs, layer.weights, layer.sums)
+            _activate(layer.sums, layer.units, self.rectified)
+            inputs = layer.units
+        chances = self.chances
+        for output in range(len(chances)):
+            total = self.output_biases[output] + _dot(inputs, self.output_weights[output])
+            chances[output] = sigmoid(total)
+        return expected_points(self.outcomes, chances)
+
+
+@helper
+def _note_changes(features: Vector, summed: Vector, changes: Vector) -> Vector:
+    for start in range(0, len(features), LANES):
+        now = load(features, start)
+        store(changes, start, add_scaled(now, -1.0, load(summed, start)))
+        store(summed, start, now)
+    return changes
+
+
+@helper
+def _add_rows(base: Vector, inputs: Vector, weights: Matrix, sums: Vector) -> None:
+    """sums = base + inputs @ weights, skipping the inputs that are zero."""
+    for column in range(0, len(sums), LANES):
+        total = load(base, column)
+        for start in range(0, len(inputs), LANES):
+            active = nonzero(load(inputs, start))
+            while active:
+                row = start + lowest_bit(active)
+                active &= active - 1
+                total = add_scaled(total, inputs[row], load(weights[row], column))
+        store(sums, column, total)
+
+
+@helper
+def _activate(sums: Vector, units: Vector, rectified: bool) -> None:
+    if rectified:
+        for start in range(0, len(sums), LANES):
+            store(units, start, positive_part(load(sums, start)))
+    else:
+        for unit in range(len(sums)):
+            units[unit] = sigmoid(sums[unit])
+
+
+@helper
+def _dot(first: Vector, second: Vector) -> np.float32:
+    total = np.float32(0)
+    for index in range(len(first)):
+        total += first[index] * second[index]
+    return total
+
+
+@helper
+def sigmoid(x: np.float32) -> np.float32:
+    """1 / (1 + e**-x), by arithmetic alone: a call of `exp` would keep a loop from being vectorised."""
+    power = min(max(-x * LOG2_E, -MAX_EXPONENT), MAX_EXPONENT)
+    whole = np.rint(power)
+    two_to_the_rest = np.float32(0)
+    for coefficient in POWER_SERIES:
+        two_to_the_rest = two_to_the_rest * (power - whole) + coefficient
+    two_to_the_whole = np.int32(np.int32(whole) + EXPONENT_BIAS << MANTISSA_BITS).view(np.float32)
+    return np.float32(ONE / (ONE + two_to_the_whole * two_to_the_rest))
+
+
+@helper
+def write_backed_up(network: Network, search: Search, chances: Vector) -> None:
+    """The chances behind a search's choice, for the side that chose."""
+    if search.leaf_is_over:
+        write_certainty(network.outcomes, search.leaf_points, chances)
+    else:
+        network.value(search.leaf)
+        for output in range(len(chances)):
+            chances[output] = network.chances[output]
+    if search.leaf_plies % 2:
+        change_sides(chances)

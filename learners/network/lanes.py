@@ -1,0 +1,101 @@
+"""Arithmetic on 64 numbers at once.
+
+numba vectorises a loop, but stores its sums to memory after every row of weights. A `Lanes` value
+stays in registers across rows, which makes a network several times faster. LLVM cuts it into
+whatever vector instructions the processor has.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import models, register_model
+from numpy.typing import NDArray
+
+from games.compiled import primitive
+from games.compiled.arrays import Vector
+from games.compiled.bits import WORD, pointer_into, splat
+
+LANES = 64  # one for each bit of a mask
+CACHE_LINE = 64
+FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+class LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, FLOATS)
+
+
+register_model(LanesType)(LanesModel)
+Lanes = Annotated[NDArray[np.float32], LanesType("Lanes")]
+Single = Annotated[float, types.float32]
+
+
+def padded(count: int) -> int:
+    """The next whole number of `LANES`."""
+    return -(-count // LANES) * LANES
+
+
+def aligned_zeros(*shape: int) -> NDArray[np.float32]:
+    """Zeros that begin on a cache line, so that no vector load has to fetch two."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + CACHE_LINE, np.float32)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + size].reshape(shape)
+
+
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.load(pointer_into(context, builder, signature, arguments, FLOATS), align=4)
+
+
+@primitive(_load)
+def load(array: Vector, start: int) -> Lanes:
+    return array[start : start + LANES].copy()
+
+
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.store(
+        arguments[2], pointer_into(context, builder, signature, arguments, FLOATS), align=4
+    )
+    return context.get_dummy_value()
+
+
+@primitive(_store)
+def store(array: Vector, start: int, lanes: Lanes) -> None:
+    array[start : start + LANES] = lanes
+
+
+def _add_scaled(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    total, scale, lanes = arguments
+    product = builder.fmul(splat(builder, scale, FLOATS), lanes, flags=["contract"])
+    return builder.fadd(total, product, flags=["contract"])
+
+
+@primitive(_add_scaled)
+def add_scaled(total: Lanes, scale: Single, lanes: Lanes) -> Lanes:
+    return total + np.float32(scale) * lanes
+
+
+def _nonzero(context: Any, builder: Any, signature: Any, lanes: Any) -> Any:
+    return builder.bitcast(builder.fcmp_unordered("!=", lanes[0], FLOATS(None)), WORD)
+
+
+@primitive(_nonzero)
+def nonzero(lanes: Lanes) -> int:
+    """A mask with a bit for each lane that is not zero."""
+    return int(np.packbits(lanes != 0, bitorder="little").view(np.int64)[0])
+
+
+def _positive_part(context: Any, builder: Any, signature: Any, lanes: Any) -> Any:
+    negative = builder.fcmp_ordered("<", lanes[0], FLOATS(None))
+    return builder.select(negative, FLOATS(None), lanes[0])
+
+
+@primitive(_positive_part)
+def positive_part(lanes: Lanes) -> Lanes:
+    return np.maximum(lanes, 0)

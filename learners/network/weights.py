@@ -1,0 +1,55 @@
+"""A network's weights, laid out for inference."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from games.compiled.arrays import Matrix, Vector
+from learners.learner import Arrays
+from learners.network.lanes import aligned_zeros, padded
+
+
+class Weights:
+    """All zeros at first.
+
+    `sizes` counts the inputs, the units of each hidden layer and the outputs.
+    """
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self.sizes = tuple(sizes)
+        *widths, outputs = sizes
+        self.hidden: list[tuple[Matrix, Vector]] = [
+            (aligned_zeros(padded(inputs), padded(units)), aligned_zeros(padded(units)))
+            for inputs, units in itertools.pairwise(widths)
+        ]
+        self.output = aligned_zeros(outputs, padded(widths[-1])), aligned_zeros(outputs)
+
+    def arrays(self, prefix: str = "") -> Arrays:
+        """Views without the padding, layer by layer.
+
+        A layer computes `inputs @ weights + biases`.
+        """
+        layers = [*self.hidden, (self.output[0].T, self.output[1])]
+        arrays: Arrays = {}
+        for depth, (weights, biases) in enumerate(layers):
+            inputs, units = self.sizes[depth : depth + 2]
+            arrays[f"{prefix}layer{depth}.weights"] = weights[:inputs, :units]
+            arrays[f"{prefix}layer{depth}.biases"] = biases[:units]
+        return arrays
+
+    def assign(self, values: Sequence[np.ndarray]) -> None:
+        """Copy in arrays that are ordered and shaped as `arrays` are."""
+        for own, value in zip(self.arrays().values(), values, strict=True):
+            np.copyto(own, value)
+
+    def randomise(self, seed: int) -> None:
+        """Small uniform weights, which shrink with the root of a layer's inputs, and no biases."""
+        generator = np.random.default_rng(seed)
+        for array in self.arrays().values():
+            if array.ndim == 2:
+                array[:] = generator.uniform(-1, 1, array.shape) / np.sqrt(len(array))
+
+    def describe(self) -> dict[str, object]:
+        count = sum(array.size for array in self.arrays().values())
+        return {"layers": list(self.sizes), "parameters": count}

@@ -1,0 +1,1 @@
+"""Players that look ahead with an evaluator."""

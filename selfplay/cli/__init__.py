@@ -1,0 +1,53 @@
+"""The `selfplay` command. Each subcommand is a thin call of the public API.
+
+Nothing in this package imports numba or numpy until a command runs, so `--help` answers at once.
+"""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from games.errors import InputError, SelfplayError
+from selfplay import __version__
+from selfplay.cli import browse, compete, train
+from selfplay.cli.output import say
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+@click.group(
+    commands=[train.train, compete.match, compete.evaluate, browse.inspect, browse.list_all],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Example: selfplay train backgammon",
+)
+@click.version_option(__version__, message="selfplay %(version)s")
+def selfplay() -> None:
+    """Agents that teach themselves board games."""
+
+
+def main() -> None:
+    """Run the command line. A user's mistake ends in one line, never in a traceback."""
+    # Nothing here calls on numpy's BLAS, whose idle threads would take processor time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(selfplay.main(prog_name="selfplay", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "selfplay"
+        _fail(f"{error.format_message()} See {command} --help.", BAD_INPUT)
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except SelfplayError as error:
+        _fail(str(error), FAILED)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILED)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    say(f"Error: {message}", err=True)
+    sys.exit(status)

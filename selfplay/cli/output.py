@@ -1,0 +1,49 @@
+"""Printing results. Users' text is never read as markup or as terminal control codes."""
+
+import dataclasses
+import json
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+
+def printable(text: object) -> str:
+    """Text with control characters, and any that the terminal cannot encode, spelled out."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    encoding = sys.stdout.encoding or "ascii"
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(line: str = "", err: bool = False) -> None:
+    click.echo(printable(line), err=err)
+
+
+def say_json(result: Any) -> None:
+    data = dataclasses.asdict(result) if dataclasses.is_dataclass(result) else result  # type: ignore[arg-type]
+    click.echo(json.dumps(data, allow_nan=False, default=str))
+
+
+def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    """Aligned columns. Nothing is cut off or wrapped, so paths can be copied."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def command_line(*words: object) -> str:
+    """A command that can be pasted into a shell."""
+    return shlex.join(["selfplay", *map(str, words)])
+
+
+def with_interval(value: float, interval: Sequence[float | None], form: str) -> str:
+    """As in `+0.54 (95%: +0.52 to +0.56)`."""
+    low, high = (None if end is None else format(end, form) for end in interval)
+    if low and high:
+        extent = f"{low} to {high}"
+    else:
+        extent = f"at least {low}" if low else f"at most {high}" if high else "unbounded"
+    return f"{value:{form}} (95%: {extent})"

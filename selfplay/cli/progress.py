@@ -1,0 +1,130 @@
+"""Progress, on standard error: a live bar on a terminal, and plain lines anywhere else."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from numba.core import event
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from selfplay.cli.output import printable, say, with_interval
+from selfplay.plan import Plan
+from selfplay.quantities import write_duration
+from selfplay.run_folder import Row
+from selfplay.run_loop import Watcher
+
+BAR_WIDTH = 20
+SECONDS_BETWEEN_LINES = 10
+
+
+class Display:
+    """A bar with a line of text beside it and another below. It vanishes when it is closed."""
+
+    def __init__(self) -> None:
+        self.console = Console(stderr=True)
+        self.is_live = self.console.is_interactive
+        self.share, self.beside, self.below = 0.0, "", ""
+        self._closing = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        self._closing.enter_context(_noticing_compilation(self))
+        if self.is_live:
+            live = Live(
+                console=self.console,
+                get_renderable=self._draw,
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._closing.enter_context(live)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.close()
+
+    def line(self, text: str) -> None:
+        """A line that stays, above the bar."""
+        if self.is_live:
+            self.console.print(Text(printable(text)), soft_wrap=True)
+        else:
+            say(text, err=True)
+
+    def _draw(self) -> Group:
+        if not self.beside:
+            return Group()
+        row = Table.grid(padding=(0, 1))
+        row.add_row(ProgressBar(1, self.share, BAR_WIDTH), Text(self.beside, no_wrap=True))
+        return Group(row, Text(self.below)) if self.below else Group(row)
+
+
+@contextlib.contextmanager
+def _noticing_compilation(display: Display) -> Iterator[None]:
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, happening: object) -> None:
+            if not self.given:
+                self.given = True
+                display.line(
+                    "Compiling for this machine. This takes some seconds, and is done once."
+                )
+
+        def on_end(self, happening: object) -> None:
+            pass
+
+    # numba announces this only when it finds nothing on disk.
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
+def describe_strength(row: Row) -> str:
+    return f"{row['measure']}: {with_interval(row['strength'], row['strength_interval'], '+.2f')}"
+
+
+class TrainingDisplay(Display, Watcher):
+    def notice(self, text: str) -> None:
+        self.line(text)
+
+    def started(self, plan: Plan, path: Path, episodes: int, seconds: float) -> None:
+        self.plan = plan
+        verb = f"Resuming at {episodes:,} {plan.unit}:" if episodes else "Training"
+        what = f"{plan.learner.name} on {plan.world.name}"
+        self.line(f"{verb} {what} for {plan.describe_budget()}, seed {plan.seed}")
+        self.line(f"Run folder: {path}")
+        if plan.budget.seconds is not None:
+            self.line("With a time budget, the same seed will not give the same result twice.")
+
+    def progressed(self, episodes: int, seconds: float) -> None:
+        self.share = self.plan.budget.share(episodes, seconds)
+        self.beside = f"{self.share:4.0%}  {episodes:,} {self.plan.unit}"
+        if self.share and seconds:
+            left = write_duration(round(seconds * (1 - self.share) / self.share))
+            self.beside += f"  {episodes / seconds:,.0f}/s  {left} left"
+
+    def measured(self, row: Row) -> None:
+        self.progressed(row["episodes"], row["seconds"])
+        self.below = describe_strength(row)
+        if not self.is_live:
+            self.line(f"{self.beside}  {self.below}")
+
+
+class MatchDisplay(Display):
+    def __init__(self) -> None:
+        super().__init__()
+        self._played = 0
+        self._last_line = time.monotonic()
+        self._lock = threading.Lock()
+
+    def __call__(self, games: int, total: int) -> None:
+        with self._lock:
+            self._played = self._played % total + games  # `evaluate` plays one match after another
+            self.share, self.beside = self._played / total, f"{self._played:,} of {total:,} games"
+            if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
+                self._last_line = time.monotonic()
+                self.line(self.beside)

@@ -1,0 +1,74 @@
+"""`selfplay train`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import selfplay
+from games.errors import InputError, quote
+from selfplay.cli import options
+from selfplay.cli.output import command_line, say, say_json
+
+if TYPE_CHECKING:
+    from selfplay.training import Run
+
+
+@click.command(epilog="Example: selfplay train backgammon --games 50000 --set lambda=0.9")
+@click.argument("world", required=False)
+@click.option("--learner", metavar="NAME", help="How to learn.  [default: the world's own]")
+@click.option(
+    "--games", "--episodes", "games", metavar="N", help="Train for so many games or episodes."
+)
+@click.option("--time", metavar="TIME", help="Or train for so long: 90s, 10m, 1h.")
+@click.option(
+    "--set",
+    "pairs",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change a setting. `selfplay list LEARNER` shows them.",
+)
+@click.option("--config", metavar="FILE", help="Read settings from a TOML file.")
+@click.option(
+    "--out", metavar="RUN", help="The run's folder.  [default: a new one in checkpoints/runs]"
+)
+@click.option("--force", is_flag=True, help="If --out holds a run, move that run aside.")
+@click.option("--resume", metavar="RUN", help="Go on with a run. A larger budget extends it.")
+@options.seed
+@options.workers
+@options.as_json
+def train(pairs: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+    """Let a learner teach itself WORLD, a game or a task."""
+    from selfplay.cli.progress import TrainingDisplay
+    from selfplay.run_loop import Interrupted
+
+    try:
+        with TrainingDisplay() as display:
+            run = selfplay.train(settings=dict(map(_split, pairs)), watcher=display, **arguments)
+    except Interrupted as stop:
+        say(
+            f"Stopped and saved. To go on: {command_line('train', '--resume', stop.path)}", err=True
+        )
+        raise click.exceptions.Exit(130) from None
+    if as_json:
+        paths = {"run": run.path, "checkpoint": run.checkpoint}
+        say_json({**run.metrics[-1], **paths, "episodes": run.episodes, "seconds": run.seconds})
+    else:
+        _report(run)
+
+
+def _split(pair: str) -> tuple[str, str]:
+    key, equals, value = pair.partition("=")
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, as in --set lambda=0.9, not {quote(pair)}")
+    return key, value
+
+
+def _report(run: "Run") -> None:
+    from selfplay.cli.progress import describe_strength
+    from selfplay.quantities import write_duration
+
+    unit, last = run.plan.unit, run.metrics[-1]
+    say(f"Trained {run.episodes:,} {unit} in {write_duration(run.seconds)}.")
+    say(f"Result, over {last['measured_over']:,} {unit}, {describe_strength(last)}")
+    say(f"Checkpoint: {run.checkpoint}")
+    say(f"Next: {command_line('evaluate', run.plan.world.name, run.path)}")

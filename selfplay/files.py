@@ -1,0 +1,38 @@
+"""Reading and writing files so that nothing is lost and every failure has a clear message."""
+
+import os
+from pathlib import Path
+
+from games.errors import InputError
+
+MAX_TEXT_BYTES = 1_000_000
+PathLike = str | os.PathLike[str]
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """After a crash or a full disk, the file is either wholly old or wholly new."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file, with or without a byte order mark, and with any line endings."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    if len(text) > limit:
+        raise InputError(f"{path} is longer than the limit of {limit:,} characters")
+    return text

@@ -1,0 +1,52 @@
+"""What there is to train and to play, as plain data."""
+
+from typing import Any
+
+from games.catalog import WORLDS
+from games.game import Game
+from games.world import World
+from learners.catalog import LEARNERS, LearnerClass, learners_for
+from selfplay.agents import built_in_agents
+from selfplay.plan import Wishes
+
+AGENTS = {
+    "random": "any legal move, each equally likely",
+    "pubeval": "Tesauro's linear benchmark player",
+}
+
+
+def everything() -> dict[str, list[dict[str, Any]]]:
+    return {
+        "worlds": [describe_world(world) for world in WORLDS.values()],
+        "learners": [describe_learner(learner) for learner in LEARNERS.values()],
+        "agents": [_describe_agent(name) for name in AGENTS],
+    }
+
+
+def describe_world(world: World) -> dict[str, Any]:
+    """`learners` holds the default plan of each learner that fits, the default learner first."""
+    return {
+        "name": world.name,
+        "kind": "game" if isinstance(world, Game) else "task",
+        "summary": world.summary,
+        "learners": {name: Wishes(world, name).plan().as_table() for name in learners_for(world)},
+        "agents": list(built_in_agents(world)),
+        "features": list(world.features) if isinstance(world, Game) else [],
+    }
+
+
+def describe_learner(learner: LearnerClass) -> dict[str, Any]:
+    specs = learner.settings_class.specs()
+    return {
+        "name": learner.name,
+        "summary": learner.summary,
+        "worlds": [name for name, world in WORLDS.items() if learner.misfit(world) is None],
+        "settings": {
+            name: {"default": spec.default, "help": spec.help} for name, spec in specs.items()
+        },
+    }
+
+
+def _describe_agent(name: str) -> dict[str, Any]:
+    worlds = [world.name for world in WORLDS.values() if name in built_in_agents(world)]
+    return {"name": name, "summary": AGENTS[name], "worlds": worlds}

@@ -1,0 +1,159 @@
+"""Everything that decides what a run learns, and how that is put together from a user's wishes."""
+
+import dataclasses
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from games.catalog import find_world
+from games.errors import InputError, find_name
+from games.game import Game
+from games.world import World
+from learners.catalog import LearnerClass, find_learner
+from learners.learner import Learner
+from learners.schedule import Budget
+from learners.settings import Settings, as_text
+from selfplay.files import read_text
+from selfplay.quantities import read_count, read_duration, read_seed, write_duration
+
+RUN_KEYS = ("world", "learner", "seed", "games", "episodes", "time")
+
+
+@dataclass(frozen=True)
+class Plan:
+    world: World
+    learner: LearnerClass
+    settings: Settings
+    seed: int
+    budget: Budget
+
+    def new_learner(self) -> Learner[Any]:
+        return self.learner(self.world, self.settings, self.seed)
+
+    @property
+    def unit(self) -> str:
+        """What the world's episodes are called."""
+        return "games" if isinstance(self.world, Game) else "episodes"
+
+    def describe_budget(self) -> str:
+        if self.budget.seconds is not None:
+            return write_duration(self.budget.seconds)
+        return f"{self.budget.episodes:,} {self.unit}"
+
+    def as_table(self) -> dict[str, Any]:
+        """The plan as plain data, which `Wishes.from_table` reads."""
+        episodes, seconds = self.budget.episodes, self.budget.seconds
+        return {
+            "world": self.world.name,
+            "learner": self.learner.name,
+            "seed": self.seed,
+            **({self.unit: episodes} if seconds is None else {"time": seconds}),
+            "settings": self.settings.plain(),
+        }
+
+    def as_toml(self) -> str:
+        def lines(table: Mapping[str, object]) -> str:
+            # JSON writes strings, numbers, booleans and lists as TOML does.
+            return "".join(
+                f"{key} = {json.dumps(table[key], ensure_ascii=False)}\n" for key in table
+            )
+
+        table = self.as_table()
+        settings = table.pop("settings")
+        return f"{lines(table)}\n[settings]\n{lines(settings)}"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a user asked for. None is left to the defaults, or to the run that is being resumed."""
+
+    world: World | None = None
+    learner: str | None = None
+    seed: int | None = None
+    budget: Budget | None = None
+    settings: tuple[Mapping[str, object], ...] = field(default=())  # later ones override earlier
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Wishes":
+        """From the keys of `RUN_KEYS` and a table of `settings`. Any other key is a setting."""
+        given = {key.lower(): value for key, value in table.items() if value is not None}
+        world, learner, seed, games, episodes, time = (given.pop(key, None) for key in RUN_KEYS)
+        settings = given.pop("settings", {})
+        if not isinstance(settings, Mapping):
+            raise InputError("settings must be a table of names and values")
+        return cls(
+            world=None if world is None else find_world(world),
+            learner=learner,
+            seed=None if seed is None else read_seed(seed),
+            budget=_read_budget(games, episodes, time),
+            settings=(given, settings),
+        )
+
+    @classmethod
+    def from_file(cls, path: Path, world: World | None = None) -> "Wishes":
+        """From a TOML file. Its name for a world may stand for `world`, which is not built in."""
+        text = read_text(path)
+        try:
+            table = tomllib.loads(text)
+            if world is not None and table.get("world") == world.name:
+                table["world"] = world
+            return cls.from_table(table)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path} is not valid TOML: {error}") from None
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def over(self, other: "Wishes") -> "Wishes":
+        """These wishes, and those of `other` where these are silent."""
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        stated["settings"] = other.settings + self.settings
+        return dataclasses.replace(other, **stated)
+
+    def plan(self) -> Plan:
+        if self.world is None:
+            raise InputError("name a world to train, as in: selfplay train backgammon")
+        learner = find_learner(self.learner, self.world)
+        specs = learner.settings_class.specs()
+        settings = {
+            find_name(name, specs, f"{learner.name} setting"): value
+            for layer in self.settings
+            for name, value in layer.items()
+        }
+        recipe = self.world.recipes.get(learner.name)
+        budget = self.budget or Budget((recipe and recipe.episodes) or learner.default_episodes)
+        return Plan(
+            self.world, learner, learner.resolve(self.world, settings), self.seed or 0, budget
+        )
+
+    def resuming(self, old: Plan) -> Plan:
+        """The plan to go on with. Only the budget may differ from the old one."""
+        kept = Wishes(old.world, old.learner.name, old.seed, old.budget, (old.settings.plain(),))
+        if self.world not in (None, old.world):
+            raise _changed("world", old.world.name, self.world.name)
+        if self.learner is not None and find_learner(self.learner, old.world) is not old.learner:
+            raise _changed("learner", old.learner.name, self.learner)
+        new = self.over(kept).plan()
+        before, after = ({"seed": plan.seed, **plan.settings.plain()} for plan in (old, new))
+        for name in before:
+            if before[name] != after[name]:
+                raise _changed(name, before[name], after[name])
+        return new
+
+
+def _changed(name: str, old: object, new: object) -> InputError:
+    return InputError(
+        f"the run has {name} {as_text(old)}, and cannot go on with {as_text(new)}:"
+        " leave that out, or start a new run"
+    )
+
+
+def _read_budget(games: object, episodes: object, time: object) -> Budget | None:
+    if [games, episodes, time].count(None) < 2:
+        raise InputError("give one budget: games (or episodes), or time")
+    if time is not None:
+        return Budget(seconds=read_duration(time))
+    count = episodes if games is None else games
+    return None if count is None else Budget(read_count(count, "the number of games or episodes"))

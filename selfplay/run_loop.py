@@ -1,0 +1,179 @@
+"""The one loop that trains every learner: it owns the clock, measurements and checkpoints."""
+
+import contextlib
+import dataclasses
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from games.errors import SelfplayError
+from games.randomness import derive_seed
+from learners.learner import Stint
+from learners.workers import Workers
+from selfplay.agents import learned_agent
+from selfplay.checkpoint import Checkpoint, all_finite
+from selfplay.evaluation import measure_strength
+from selfplay.plan import Plan
+from selfplay.run_folder import Row, RunFolder
+
+SNAPSHOTS = 20
+# A long run is measured between snapshots too, about this often.
+EPISODES_BETWEEN_MARKS, SECONDS_BETWEEN_MARKS, MAX_MARKS_PER_SNAPSHOT = 10_000, 10, 10
+SECONDS_BETWEEN_SAVES = 15
+STINT_SECONDS, MAX_STINT_GROWTH, MAX_STINT = 0.1, 4, 100_000
+# A measurement plays one game for so many of training, within these limits. The last is larger.
+TRAINED_PER_MEASURED, MEASURED, MEASURED_AT_END = 30, (40, 1000), (200, 4000)
+
+
+class Watcher:
+    """Hears how a run is going. Override the methods that interest you."""
+
+    def notice(self, text: str) -> None:
+        """Something that the user should know."""
+
+    def started(self, plan: Plan, path: Path, episodes: int, seconds: float) -> None:
+        """Training begins, or goes on from so many episodes and seconds."""
+
+    def progressed(self, episodes: int, seconds: float) -> None:
+        """Called several times a second."""
+
+    def measured(self, row: Row) -> None:
+        """A row was added to metrics.jsonl."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a run, which can be resumed from the folder `path`."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"the run is saved in {path}")
+        self.path = path
+
+
+class RunLoop:
+    """The run is divided into equal parts by *marks*. At each it is measured and saved."""
+
+    def __init__(
+        self, start: Checkpoint, folder: RunFolder, workers: Workers, watcher: Watcher
+    ) -> None:
+        self.plan, self.learner, self.seconds = start.plan, start.learner, start.seconds
+        self.folder, self.workers, self.watcher = folder, workers, watcher
+        # A hard kill can leave a row newer than the checkpoint. That work is done again.
+        self.rows = [row for row in folder.rows() if row["episodes"] <= self.learner.episodes]
+        self.saved_at = self.seconds
+        self.stint_size = 1
+        budget = self.plan.budget
+        length = (budget.episodes or 0) / EPISODES_BETWEEN_MARKS + (
+            budget.seconds or 0
+        ) / SECONDS_BETWEEN_MARKS
+        self.marks = SNAPSHOTS * int(np.clip(length // SNAPSHOTS, 1, MAX_MARKS_PER_SNAPSHOT))
+
+    def run(self) -> None:
+        self.watcher.started(self.plan, self.folder.path, self.learner.episodes, self.seconds)
+        if not self._finished():
+            self.learner.prepare()
+        self._mark_if_due()  # the first measurement compiles, so it comes before the clock starts
+        clock_zero = time.perf_counter() - self.seconds
+        with _halting_on_ctrl_c(self.workers):
+            try:
+                while not self._finished():
+                    self._train_a_stint()
+                    self.seconds = time.perf_counter() - clock_zero
+                    self.watcher.progressed(self.learner.episodes, self.seconds)
+                    self._mark_if_due()
+                    if self.workers.halt.raised:
+                        raise KeyboardInterrupt
+                    if self.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES:
+                        self._save(self.folder.latest)
+            except KeyboardInterrupt:
+                self._save(self.folder.latest)
+                raise
+
+    def _finished(self) -> bool:
+        return self._marks_passed(self.learner.episodes, self.seconds) == self.marks
+
+    def _marks_passed(self, episodes: int, seconds: float) -> int:
+        budget = self.plan.budget
+        if budget.episodes is not None:
+            return min(episodes * self.marks // budget.episodes, self.marks)
+        return int(budget.share(episodes, seconds) * self.marks)
+
+    def _train_a_stint(self) -> None:
+        """Train for about `STINT_SECONDS`, but not past the next mark."""
+        first, budget = self.learner.episodes, self.plan.budget
+        last = first + self.stint_size
+        if budget.episodes is not None:
+            next_mark = self._marks_passed(first, self.seconds) + 1
+            last = min(last, -(-next_mark * budget.episodes // self.marks))
+        started = time.perf_counter()
+        self.learner.train(Stint(range(first, last), budget, self.seconds), self.workers)
+        speed = (self.learner.episodes - first) / max(time.perf_counter() - started, 1e-9)
+        target = min(STINT_SECONDS, (budget.seconds or math.inf) / self.marks / MAX_STINT_GROWTH)
+        self.stint_size = int(
+            np.clip(speed * target, 1, min(self.stint_size * MAX_STINT_GROWTH, MAX_STINT))
+        )
+        if not all(map(math.isfinite, self.learner.metrics().values())):
+            raise self._diverged()
+
+    def _mark_if_due(self) -> None:
+        episodes = self.learner.episodes
+        last = self.rows[-1] if self.rows else None
+        now = self._marks_passed(episodes, self.seconds)
+        before = self._marks_passed(last["episodes"], last["seconds"]) if last else -1
+        if now <= before or (last and last["episodes"] == episodes):
+            return
+        if not all_finite(self.learner.state()):
+            raise self._diverged()
+        self.rows.append(self._measure(episodes - last["episodes"] if last else 0))
+        per_snapshot = self.marks // SNAPSHOTS
+        snapshots = (
+            [self.folder.snapshot(episodes)] if now // per_snapshot > before // per_snapshot else []
+        )
+        self.folder.write_rows(self.rows)
+        self._save(*snapshots, self.folder.latest)
+        self.watcher.measured(self.rows[-1])
+
+    def _measure(self, trained: int) -> Row:
+        episodes = self.learner.episodes
+        trained, limits = (episodes, MEASURED_AT_END) if self._finished() else (trained, MEASURED)
+        count = int(np.clip(trained // TRAINED_PER_MEASURED, *limits))
+        seed = derive_seed(self.plan.seed, f"measurement after {episodes}")
+        strength = measure_strength(
+            learned_agent("learner", self.learner), count, seed, self.workers
+        )
+        metrics = self.learner.metrics() if episodes else {}
+        return {
+            "episodes": episodes,
+            "seconds": self.seconds,
+            **metrics,
+            **dataclasses.asdict(strength),
+        }
+
+    def _save(self, *paths: Path) -> None:
+        if not all_finite(self.learner.state()):
+            raise self._diverged()
+        Checkpoint(self.plan, self.learner, self.seconds).save(*paths)
+        self.saved_at = self.seconds
+
+    def _diverged(self) -> SelfplayError:
+        return SelfplayError(
+            f"training diverged to NaN or infinity by {self.learner.episodes:,} {self.plan.unit}:"
+            f" try a lower rate. The last good checkpoint is {self.folder.latest}"
+        )
+
+
+@contextlib.contextmanager
+def _halting_on_ctrl_c(workers: Workers) -> Iterator[None]:
+    """Let Ctrl-C raise the workers' flag, so that it never lands in the middle of an update."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, lambda *_: setattr(workers.halt, "raised", True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,172 @@
+"""Start, resume or extend a training run."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from games.errors import InputError
+from games.world import World
+from learners.schedule import Schedule
+from learners.workers import Workers
+from selfplay.checkpoint import Checkpoint
+from selfplay.files import PathLike
+from selfplay.plan import Plan, Wishes
+from selfplay.run_folder import Row, RunFolder
+from selfplay.run_loop import Interrupted, RunLoop, Watcher
+
+Opened = Iterator[tuple[RunFolder, Checkpoint]]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run."""
+
+    path: Path
+    checkpoint: Path
+    plan: Plan
+    episodes: int
+    seconds: float
+    metrics: list[Row] = dataclasses.field(repr=False)
+    """The rows of metrics.jsonl."""
+
+
+def train(
+    world: str | World | None = None,
+    *,
+    learner: str | None = None,
+    games: int | str | None = None,
+    episodes: int | str | None = None,
+    time: float | str | None = None,
+    settings: Mapping[str, object] | None = None,
+    config: PathLike | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    resume: PathLike | None = None,
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Train a learner on a world. The arguments are those of `selfplay train`.
+
+    Ctrl-C saves the run and raises KeyboardInterrupt.
+    """
+    budget = {"games": games, "episodes": episodes, "time": time}
+    wishes = Wishes.from_table(
+        {"world": world, "learner": learner, "seed": seed, "settings": settings, **budget}
+    )
+    if config is not None:
+        wishes = wishes.over(Wishes.from_file(Path(config), wishes.world))
+    watcher = watcher or Watcher()
+    if resume is None:
+        opening = _new_run(wishes.plan(), out, force, watcher)
+    elif out is None or Path(out).resolve() == Path(resume).resolve():
+        opening = _resumed_run(wishes, RunFolder(Path(resume)), watcher)
+    else:
+        raise InputError("a resumed run stays in its own folder: leave out --out")
+    with Workers(workers) as pool, opening as (folder, start):
+        loop = RunLoop(start, folder, pool, watcher)
+        try:
+            loop.run()
+        except KeyboardInterrupt:
+            raise Interrupted(folder.path) from None
+    return Run(
+        folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, loop.rows
+    )
+
+
+@contextlib.contextmanager
+def _new_run(plan: Plan, out: PathLike | None, force: bool, watcher: Watcher) -> Opened:
+    start = Checkpoint(plan, plan.new_learner(), seconds=0.0)
+    start.learner.check_machine()
+    if out is None:
+        folder = RunFolder.with_free_name(f"{plan.world.name}-{plan.learner.name}")
+    else:
+        folder = RunFolder(Path(out))
+    if force and folder.is_run:
+        watcher.notice(f"The run that was in {folder.path} is now in {folder.move_aside()}.")
+    folder.check_unused()
+    with folder.locked():
+        folder.check_unused()  # another process may have been quicker
+        folder.write_settings(plan.as_toml())
+        start.save(folder.latest)
+        yield folder, start
+
+
+@contextlib.contextmanager
+def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher) -> Opened:
+    if not folder.is_run:
+        raise InputError(f"{folder.path} is not a run folder, so there is nothing to resume")
+    with folder.locked():
+        old = _where_it_stopped(folder, wishes.world)
+        if folder.settings.exists():
+            _check_unedited(folder.settings, old.plan)
+        start = dataclasses.replace(old, plan=wishes.resuming(old.plan))
+        start.learner.check_machine()
+        if start.plan.budget != old.plan.budget:
+            _check_is_larger(old, start)
+        folder.rows()  # refuses a damaged file before anything is changed
+        if start.plan.budget != old.plan.budget:
+            _extend(folder, old, start, watcher)
+        elif _share_used(start) == 1:
+            watcher.notice("This run is finished. Give a larger budget to extend it.")
+        folder.write_settings(start.plan.as_toml())
+        start.save(folder.latest)
+        yield folder, start
+
+
+def _where_it_stopped(folder: RunFolder, world: World | None) -> Checkpoint:
+    newest = folder.newest_checkpoint()
+    if newest is None:  # killed in its first moment
+        plan = Wishes.from_file(folder.settings, world).plan()
+        return Checkpoint(plan, plan.new_learner(), seconds=0.0)
+    checkpoint = Checkpoint.load(newest, world)
+    # A snapshot is written just before `latest`, so a kill can leave it the newer of the two.
+    later = [
+        path for count, path in folder.snapshots().items() if count > checkpoint.learner.episodes
+    ]
+    return Checkpoint.load(later[-1], world) if later else checkpoint
+
+
+def _check_unedited(settings: Path, plan: Plan) -> None:
+    """The checkpoint decides how a run goes on.
+
+    An edit to its settings must not pass in silence.
+    """
+    try:
+        Wishes.from_file(settings, plan.world).resuming(plan)
+    except InputError as error:
+        raise InputError(f"{settings} was edited: {error}") from None
+
+
+def _share_used(checkpoint: Checkpoint) -> float:
+    return checkpoint.plan.budget.share(checkpoint.learner.episodes, checkpoint.seconds)
+
+
+def _check_is_larger(old: Checkpoint, new: Checkpoint) -> None:
+    before, after = vars(old.plan.budget), vars(new.plan.budget)
+    is_smaller = any(before[kind] and after[kind] and after[kind] < before[kind] for kind in before)
+    if is_smaller or _share_used(new) == 1:
+        raise InputError(
+            f"a budget of {new.plan.describe_budget()} would not extend this run, whose budget is"
+            f" {old.plan.describe_budget()}: give a larger one, or none"
+        )
+
+
+def _extend(folder: RunFolder, old: Checkpoint, new: Checkpoint, watcher: Watcher) -> None:
+    watcher.notice(
+        f"Extending the run from {old.plan.describe_budget()} to {new.plan.describe_budget()}."
+    )
+    if _share_used(old) == 1:
+        kept = folder.snapshot(old.learner.episodes)
+        if not kept.exists():
+            old.save(kept)
+        watcher.notice(f"The finished checkpoint is kept as {kept}.")
+    share = _share_used(new)
+    for name, value in vars(new.plan.settings).items():
+        if isinstance(value, Schedule) and value.start != value.end:
+            now = value.value_at(share)
+            watcher.notice(
+                f"New schedule: {name.rstrip('_')} goes on from {now:.3g} to {value.end:g}."
+            )
