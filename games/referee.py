@@ -1,4 +1,4 @@
-"""The one place where a game is run: it rolls the dice, lists the moves and says when it is over."""
+"""The one place where a game is run: dice, legal moves and the end."""
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Boards

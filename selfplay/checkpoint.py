@@ -40,14 +40,12 @@ class Checkpoint:
             "seconds": self.seconds,
         }
 
-    def save(self, *paths: Path) -> None:
+    def save(self, path: Path) -> None:
         # safetensors writes a view's memory as it lies, whatever its strides.
         arrays = {name: np.ascontiguousarray(array) for name, array in self.learner.state().items()}
         header = self.header()
         metadata = json.dumps({**header, "digest": digest(arrays, header)}, sort_keys=True)
-        data = safetensors.numpy.save(arrays, {METADATA_KEY: metadata})
-        for path in paths:
-            write_atomically(path, data)
+        write_atomically(path, safetensors.numpy.save(arrays, {METADATA_KEY: metadata}))
 
     @classmethod
     def load(cls, path: Path, world: World | None = None) -> "Checkpoint":

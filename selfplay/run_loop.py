@@ -126,15 +126,14 @@ class RunLoop:
         before = self._marks_passed(last["episodes"], last["seconds"]) if last else -1
         if now <= before or (last and last["episodes"] == episodes):
             return
-        if not all_finite(self.learner.state()):
-            raise self._diverged()
+        self._check_finite()
         self.rows.append(self._measure(episodes - last["episodes"] if last else 0))
         per_snapshot = self.marks // SNAPSHOTS
-        snapshots = (
-            [self.folder.snapshot(episodes)] if now // per_snapshot > before // per_snapshot else []
-        )
+        # In this order, a kill between any two writes leaves a run that resumes without a gap.
+        if now // per_snapshot > before // per_snapshot:
+            self._save(self.folder.snapshot(episodes))
         self.folder.write_rows(self.rows)
-        self._save(*snapshots, self.folder.latest)
+        self._save(self.folder.latest)
         self.watcher.measured(self.rows[-1])
 
     def _measure(self, trained: int) -> Row:
@@ -153,11 +152,14 @@ class RunLoop:
             **dataclasses.asdict(strength),
         }
 
-    def _save(self, *paths: Path) -> None:
+    def _save(self, path: Path) -> None:
+        self._check_finite()
+        Checkpoint(self.plan, self.learner, self.seconds).save(path)
+        self.saved_at = self.seconds
+
+    def _check_finite(self) -> None:
         if not all_finite(self.learner.state()):
             raise self._diverged()
-        Checkpoint(self.plan, self.learner, self.seconds).save(*paths)
-        self.saved_at = self.seconds
 
     def _diverged(self) -> SelfplayError:
         return SelfplayError(

@@ -72,7 +72,7 @@ def train(
         except KeyboardInterrupt:
             raise Interrupted(folder.path) from None
     return Run(
-        folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, loop.rows
+        folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, folder.rows()
     )
 
 

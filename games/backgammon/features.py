@@ -22,7 +22,7 @@ from games.backgammon.board import (
 )
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Vector
-from games.compiled.bits import count_bits, highest_bit
+from games.compiled.bits import count_bits, highest_bit, lowest_bit, write_32_bits
 from games.game import FeatureSet
 
 SIDES = ("mover", "opponent")
@@ -75,12 +75,16 @@ def raw_features(board: Board, out: Vector) -> None:
 
 @helper
 def _write_raw_side(board: Board, side: int, out: Vector) -> None:
-    # A loop for each kind of unit, so that each becomes a few vector instructions.
+    # Each write runs eight places past its 24 points, and what is written next covers those.
     for least in range(1, 4):
-        for index in range(POINTS):
-            out[(least - 1) * POINTS + index] = board[side + 1 + index] >= least
-    for index in range(POINTS):
-        out[3 * POINTS + index] = np.float32(max(board[side + 1 + index], 3) - 3) * np.float32(0.5)
+        write_32_bits(out, (least - 1) * POINTS, with_at_least(board, side, least) >> 1)
+    for index in range(3 * POINTS, 4 * POINTS):
+        out[index] = 0
+    stacks = with_at_least(board, side, 4) & ON_POINTS
+    while stacks:
+        point = lowest_bit(stacks)
+        stacks &= stacks - 1
+        out[3 * POINTS + point - 1] = (board[side + point] - 3) / 2
     out[4 * POINTS] = board[side + BAR] / 2
     out[4 * POINTS + 1] = board[side + OFF] / CHECKERS
     out[4 * POINTS + 2] = side == MOVER
@@ -131,7 +135,7 @@ def _pips_beyond(board: Board, side: int, goal: int) -> int:
 
 @helper
 def _shots(checkers: int, on_bar: int, blocked: int, blots: int) -> tuple[int, int, int]:
-    """Over all 36 rolls: those that hit, those that reach two blots, and the pips that hits cost."""
+    """Over all 36 rolls: those that hit, those that reach two blots, and the pips hit."""
     shots = double_shots = pips_hit = 0
     if blots & ((1 << highest_bit(checkers | 1 << OFF)) - 1) == 0:
         return shots, double_shots, pips_hit

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from games.compiled.arrays import Board
+from games.compiled.arrays import Board, Vector
 from games.compiled.kernels import helper, primitive
 
 WORD_BYTES = 8
@@ -90,6 +90,20 @@ def bytes_above(board: Board, start: int, limit: int) -> int:
     """A mask with a bit for each of the 64 bytes from `start` on that exceeds `limit`."""
     above = board[start : start + BLOCK_BYTES] > limit
     return int(np.packbits(above, bitorder="little").view(np.int64)[0])
+
+
+def _write_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    floats = ir.VectorType(ir.FloatType(), HALF_WORD.width)
+    bits = ir.VectorType(ir.IntType(1), HALF_WORD.width)
+    values = builder.uitofp(builder.bitcast(builder.trunc(arguments[2], HALF_WORD), bits), floats)
+    builder.store(values, pointer_into(context, builder, signature, arguments, floats), align=4)
+    return context.get_dummy_value()
+
+
+@primitive(_write_bits)
+def write_32_bits(out: Vector, start: int, mask: int) -> None:
+    """Write the low 32 bits of a mask as features: zeros and ones."""
+    out[start : start + 32] = (int(mask) % 2**32 >> np.arange(32)) & 1
 
 
 @helper

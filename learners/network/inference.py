@@ -138,7 +138,7 @@ def _dot(first: Vector, second: Vector) -> np.float32:
 
 @helper
 def sigmoid(x: np.float32) -> np.float32:
-    """1 / (1 + e**-x), by arithmetic alone: a call of `exp` would keep a loop from being vectorised."""
+    """1 / (1 + e**-x), by arithmetic alone: a loop that calls `exp` is not vectorised."""
     power = min(max(-x * LOG2_E, -MAX_EXPONENT), MAX_EXPONENT)
     whole = np.rint(power)
     two_to_the_rest = np.float32(0)

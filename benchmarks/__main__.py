@@ -1,0 +1,34 @@
+"""Run the named benchmarks, or all of them: `python -m benchmarks [NAME...]`."""
+
+import contextlib
+import platform
+import tempfile
+
+import click
+
+from benchmarks import backgammon, startup, tabular
+from learners.workers import usable_cores
+
+BENCHMARKS = {
+    "backgammon": backgammon.training,
+    "td-gammon": backgammon.td_gammon,
+    "memory": backgammon.memory,
+    "tic-tac-toe": tabular.tic_tac_toe,
+    "startup": startup.startup,
+}
+SLOW = {"td-gammon", "memory"}
+
+
+@click.command(epilog=f"Without a name, all but the slow ones: {', '.join(sorted(SLOW))}.")
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(names: tuple[str, ...]) -> None:
+    """Time selfplay beside its peers. Run it on a quiet machine."""
+    print(f"{platform.platform()}, Python {platform.python_version()}, {usable_cores()} cores")
+    for name in names or [name for name in BENCHMARKS if name not in SLOW]:
+        print(f"\n{name}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+            for label, figure in BENCHMARKS[name]():
+                print(f"  {label:<52}{figure}", flush=True)
+
+
+main()

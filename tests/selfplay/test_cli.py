@@ -1,0 +1,126 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import selfplay
+from selfplay.quantities import read_duration
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train backgamon", "did you mean backgammon?"),
+        ("train", "name a world"),
+        ("trian", "No such command"),
+        ("train cliff --gmaes 4", "--games"),
+        ("train backgammon --learner q-learning", "too many states for a table; use network"),
+        ("train cliff --learner network", "use q-learning"),
+        ("train backgammon --set lamda=1", "did you mean lambda?"),
+        ("train backgammon --set lambda", "KEY=VALUE"),
+        ("train backgammon --set lambda=2", "from 0 to 1"),
+        ("train backgammon --set features=best", "expert"),
+        ("train backgammon --set device=abacus", "set device=cpu"),
+        ("train backgammon --games 0", "from 1 to"),
+        ("train backgammon --games many", "whole number"),
+        ("train backgammon --games 5 --time 5s", "one budget"),
+        ("train backgammon --time soon", "90s"),
+        ("train backgammon --seed -1", "seed must be"),
+        ("train backgammon --workers 0", "workers must be"),
+        ("train backgammon --config nowhere.toml", "cannot read nowhere.toml"),
+        ("match backgammon pubevl random", "did you mean pubeval?"),
+        ("match tic-tac-toe pubeval random", "does not play tic-tac-toe"),
+        ("match cliff random random", "is a task"),
+        ("match backgammon gone.safetensors random", "no such file"),
+        ("evaluate backgammon .", "holds no checkpoint"),
+        ("evaluate cliff random --episodes -3", "from 1 to"),
+        ("list netwrok", "did you mean network?"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, arguments, cause):
+    assert cli(arguments).is_refusal(cause)
+    assert not list(Path().iterdir())
+
+
+def test_the_json_keys(cli):
+    trained = cli("train Tic_Tac_Toe --learner QLearning --games 100 --json").json
+    assert {"run", "checkpoint", "episodes", "seconds"} <= trained.keys()
+    evaluated = cli("evaluate tictactoe --games 10 --json", trained["run"]).json
+    assert evaluated.keys() == {"matches", "loss_per_move"}
+    assert evaluated["matches"][0].keys() >= {
+        *("games", "wins", "draws", "losses", "score", "points_per_game", "points_interval"),
+        *("elo", "elo_interval", "distinct_games", "seconds_per_move"),
+    }
+    keys = {"mean_return", "return_interval", "discounted_return", "mean_steps"}
+    assert keys <= cli("evaluate cliff random --json").json.keys()
+    assert cli("inspect --json", trained["checkpoint"]).json["episodes"] == 100
+    assert "cliff" in [world["name"] for world in cli("list --json").json["worlds"]]
+
+
+def test_training_shows_its_strength_in_plain_lines_and_the_next_command_works(cli):
+    outcome = cli("train tic-tac-toe --games 2000")
+    assert outcome.err.count("points a game against random") == 21 and "\x1b" not in outcome.err
+    assert "won, drawn, lost" in cli(outcome.out.split("Next: selfplay")[1]).out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [("list", "pubeval"), ("list network", "Adam's"), ("list tic-tac-toe", "gamma=0.95")],
+)
+def test_list(cli, arguments, shown):
+    assert shown in cli(arguments).out
+
+
+def test_a_name_stays_text(cli):
+    name = Path("[bold]a\x1b[2J b")
+    trained = cli("train cliff --out", name)
+    shown = trained.out + trained.err + cli("inspect", name).out
+    assert "[bold]a\\x1b[2J b" in shown and "\x1b" not in shown
+
+
+def test_a_config_file_as_windows_saves_it_is_overridden_by_options(cli):
+    lines = ['world = "cliff"', "episodes = 30", "gamma = 0.5", "[settings]", "epsilon = 0.2"]
+    Path("run.toml").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+    run = cli("train --config run.toml --set Gamma=0.25 --json").json
+    settings = selfplay.inspect(run["run"])["settings"]
+    assert (run["episodes"], settings["gamma"], settings["epsilon"]) == (30, 0.25, 0.2)
+    Path("run.toml").write_text("\n".join(lines), "utf-16")
+    assert cli("train --config run.toml").is_refusal("save it as UTF-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("90s", 90), ("10m", 600), ("1h30m", 5400), ("1.5 Hours", 5400), (7, 7)]
+)
+def test_durations(text, seconds):
+    assert read_duration(text) == seconds
+
+
+@pytest.mark.parametrize(
+    ("arguments", "absent"), [("train --help", "numpy"), ("match hypergammon run random", "torch")]
+)
+def test_slow_imports_wait_and_a_users_own_games_module_does_no_harm(arguments, absent):
+    selfplay.train("hypergammon", games=16, out="run")
+    Path("games.py").write_text("raise SystemExit(9)")
+    command = [sys.executable, "-X", "importtime", "-m", "selfplay", *arguments.split()]
+    imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr.split()
+    assert "click" in imports and absent not in imports
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_live_bar_and_a_notice_while_compiling():
+    import pty
+
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "selfplay", "train", "cliff", "--time", "1s"]
+    environment = os.environ | {"TERM": "xterm", "SELFPLAY_CACHE": "cache", "COLUMNS": "80"}
+    screen = b""
+    with subprocess.Popen(command, stderr=theirs, stdout=subprocess.DEVNULL, env=environment):
+        os.close(theirs)
+        with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
+            while chunk := terminal.read(4096):
+                screen += chunk
+            raise OSError  # Linux raises this itself when the other end closes
+    for shown in ("Compiling", "━", "/s", "left", "mean return: -13.00"):
+        assert shown in screen.decode()

@@ -1,0 +1,189 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import selfplay
+from games.catalog import WORLDS
+from learners.catalog import learners_for
+from selfplay import run_loop
+from selfplay.run_folder import RunFolder
+
+PAIRINGS = [(name, learner) for name, world in WORLDS.items() for learner in learners_for(world)]
+
+
+def digest(path):
+    return selfplay.inspect(path)["digest"]
+
+
+def history(path):
+    return [{**row, "seconds": None} for row in RunFolder(Path(path)).rows()]
+
+
+def contents(path):
+    return {file: file.read_bytes() for file in Path(path).rglob("*") if file.is_file()}
+
+
+class PressCtrlC(selfplay.Watcher):
+    def __init__(self, after):
+        self.after = after
+
+    def progressed(self, episodes, seconds):
+        if episodes >= self.after:
+            signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize(("world", "learner"), PAIRINGS)
+def test_workers_and_interruptions_change_nothing(world, learner):
+    plan = {"learner": learner, "games": 60, "seed": 5}
+    whole = selfplay.train(world, **plan, workers=1)
+    with pytest.raises(KeyboardInterrupt):
+        selfplay.train(world, **plan, workers=2, out="broken", watcher=PressCtrlC(after=25))
+    assert 25 <= selfplay.inspect("broken")["episodes"] < 60
+    resumed = selfplay.train(resume="broken", workers=3)
+    assert resumed.episodes == whole.episodes == 60
+    assert digest(resumed.path) == digest(whole.path)
+    assert history(resumed.path) == history(whole.path)
+    assert selfplay.evaluate(world, resumed.checkpoint, 2) is not None
+
+
+def test_another_seed_gives_other_weights():
+    assert len({digest(selfplay.train("hypergammon", games=20, seed=s).path) for s in (1, 2)}) == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+def test_a_real_process_survives_ctrl_c_and_a_hard_kill_and_is_the_only_writer():
+    whole = selfplay.train("hypergammon", games=20_000, seed=2)
+    folder = RunFolder(Path("run"))
+
+    def stop(arguments, snapshots, how):
+        command = [sys.executable, "-m", "selfplay", "train", *arguments.split()]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            while len(folder.snapshots()) < snapshots and process.poll() is None:
+                time.sleep(0.01)
+            with pytest.raises(selfplay.InputError, match="another process"):
+                selfplay.train(resume="run")
+            process.send_signal(how)
+            return process.communicate()[1], process.returncode
+
+    errors, status = stop("hypergammon --games 20000 --seed 2 --out run", 3, signal.SIGINT)
+    assert status == 130 and errors.endswith("selfplay train --resume run\n")
+    assert stop("--resume run", 9, signal.SIGKILL)[1] == -signal.SIGKILL
+    selfplay.train(resume="run")
+    assert digest("run") == digest(whole.path)
+    assert history("run") == history(whole.path)
+
+
+@pytest.mark.parametrize("fatal_write", [1, 2, 3, 4, 5, 30, 31, 32, 62, 63, 64])
+def test_a_crash_at_any_write_resumes_to_the_same_run(fatal_write, monkeypatch):
+    whole, replace, writes = selfplay.train("cliff"), Path.replace, []
+
+    def crashing(source, target):
+        writes.append(target)
+        if len(writes) == fatal_write + 1:
+            raise SystemExit
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", crashing)
+    with pytest.raises(SystemExit):
+        selfplay.train("cliff", out="run")
+    selfplay.train(resume="run")
+    assert (digest("run"), history("run")) == (digest(whole.path), history(whole.path))
+    assert list(RunFolder(Path("run")).snapshots()) == list(range(0, 1001, 50))
+
+
+def test_the_run_folder_can_repeat_its_run():
+    run = selfplay.train("cliff", episodes=200, seed=9, settings={"epsilon": "0.5:0.1"})
+    assert run.path == Path("checkpoints/runs/cliff-q-learning-1")
+    assert [
+        json.loads(line) for line in (run.path / "metrics.jsonl").read_text().splitlines()
+    ] == run.metrics
+    again = selfplay.train(config=run.path / "settings.toml")
+    assert again.path != run.path and digest(again.path) == digest(run.path)
+
+
+def test_the_latest_checkpoint_is_also_saved_by_the_clock(monkeypatch):
+    monkeypatch.setattr(run_loop, "SECONDS_BETWEEN_SAVES", 0)
+    saved = []
+
+    class Peek(selfplay.Watcher):
+        def progressed(self, episodes, seconds):
+            saved.append(selfplay.inspect("run")["episodes"])
+
+    selfplay.train("cliff", out="run", watcher=Peek())
+    assert saved[:3] == [0, 1, 5]
+
+
+def test_time_counts_across_resumes():
+    with pytest.raises(KeyboardInterrupt):
+        selfplay.train("cliff", time="0.3s", out="run", watcher=PressCtrlC(after=2000))
+    spent, seen = selfplay.inspect("run")["seconds"], []
+
+    class Clock(selfplay.Watcher):
+        def progressed(self, episodes, seconds):
+            seen.append(seconds)
+
+    selfplay.train(resume="run", watcher=Clock())
+    assert 0 < spent < seen[0] and seen[-1] >= 0.3 > max(seen[:-1], default=0)
+
+
+def test_a_larger_budget_extends_a_run_and_keeps_the_finished_checkpoint(cli):
+    finished = selfplay.train("hypergammon", games=40, out="run").checkpoint.read_bytes()
+    outcome = cli("train --resume run --games 80 --json")
+    assert outcome.json["episodes"] == 80
+    assert "lambda goes on from" in outcome.err
+    assert Path("run/snapshots/000000040.safetensors").read_bytes() == finished
+    episodes = [row["episodes"] for row in history("run")]
+    assert episodes == sorted(set(episodes))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("cliff --out run", "already holds a run"),
+        ("--resume run --episodes 50", "would not extend"),
+        ("--resume run --set rate=0.1", "the run has rate 0.5"),
+        ("--resume run --seed 4", "the run has seed 0"),
+        ("tic-tac-toe --resume run", "trained on 'cliff'"),
+        ("--resume run --out other", "its own folder"),
+        ("--resume run/snapshots", "not a run folder"),
+        ("cliff --out run/snapshots --force", "not an empty folder"),
+        ("cliff --out run/settings.toml/below", "cannot write"),
+    ],
+)
+def test_refusals_leave_a_run_untouched(cli, arguments, cause):
+    selfplay.train("cliff", episodes=100, out="run")
+    before = contents(".")
+    assert cli("train", arguments).is_refusal(cause)
+    assert contents(".") == before
+
+
+def test_resuming_a_finished_run_with_the_same_settings_changes_nothing(cli):
+    selfplay.train("cliff", episodes=100, out="run")
+    before = contents("run")
+    assert "finished" in cli("train cliff --resume run --episodes 100 --set rate=.50").err
+    assert contents("run") == before
+
+
+def test_edited_settings_are_not_ignored(cli):
+    settings = selfplay.train("cliff", out="run").path / "settings.toml"
+    settings.write_text(settings.read_text().replace("rate = 0.5", "rate = 0.25"))
+    assert cli("train --resume run").is_refusal("was edited")
+
+
+def test_force_moves_the_old_run_aside():
+    old = digest(selfplay.train("cliff", out="run").path)
+    selfplay.train("cliff", out="run", seed=1, force=True)
+    assert digest("run-old-1") == old != digest("run")
+
+
+@pytest.mark.parametrize("learner", ["network", "td-gammon"])
+def test_divergence_stops_the_run_and_keeps_a_good_checkpoint(cli, learner):
+    outcome = cli(f"train backgammon --learner {learner} --games 2000 --set rate=1e300 --out run")
+    assert outcome.status == 1 and "diverged" in outcome.err.splitlines()[-1]
+    assert selfplay.inspect("run")["episodes"] == 0
