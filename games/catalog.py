@@ -2,7 +2,7 @@
 
 from games import backgammon, tic_tac_toe
 from games.errors import find_name
-from games.tasks.cliff import CLIFF
+from games.tasks.catalog import TASKS
 from games.world import World
 
 WORLDS: dict[str, World] = {
@@ -13,7 +13,7 @@ WORLDS: dict[str, World] = {
         backgammon.HYPERGAMMON,
         backgammon.HYPERGAMMON_2,
         backgammon.HYPERGAMMON_1,
-        CLIFF,
+        *TASKS,
     )
 }
 

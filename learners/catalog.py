@@ -7,11 +7,11 @@ from games.world import World
 from learners.learner import Learner
 from learners.network.learner import NetworkLearner
 from learners.network.td_gammon import TdGammon
-from learners.tabular.q_learning import QLearning
+from learners.task_catalog import TASK_LEARNERS
 
 LearnerClass = type[Learner[Any]]
 
-_ALL: tuple[LearnerClass, ...] = (NetworkLearner, TdGammon, QLearning)
+_ALL: tuple[LearnerClass, ...] = (NetworkLearner, TdGammon, *TASK_LEARNERS)
 LEARNERS = {learner.name: learner for learner in _ALL}
 
 

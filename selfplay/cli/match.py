@@ -1,4 +1,4 @@
-"""`selfplay match` and `selfplay evaluate`."""
+"""`selfplay match`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,6 @@ from selfplay.cli import options
 from selfplay.cli.output import say, say_json, say_table, with_interval
 
 if TYPE_CHECKING:
-    from selfplay.evaluation import TaskEvaluation
     from selfplay.matches import MatchResult
 
 
@@ -31,39 +30,10 @@ def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
 
     with MatchDisplay() as display:
         result = selfplay.match(seed=seed or 0, progress=display, **arguments)
-    (say_json if as_json else _report_match)(result)
+    (say_json if as_json else report_match)(result)
 
 
-@click.command(epilog="Example: selfplay evaluate backgammon pubeval")
-@click.argument("world")
-@click.argument("agent")
-@click.option(
-    "--games",
-    "--episodes",
-    "games",
-    metavar="N",
-    help="Games against each baseline, or episodes.  [default: 1000, or 100]",
-)
-@options.seed
-@options.workers
-@options.as_json
-def evaluate(seed: int | None, as_json: bool, **arguments: Any) -> None:
-    """Measure an agent against a game's baselines, or by its returns in a task."""
-    from selfplay.cli.progress import MatchDisplay
-    from selfplay.evaluation import TaskEvaluation
-
-    with MatchDisplay() as display:
-        result = selfplay.evaluate(seed=seed or 0, progress=display, **arguments)
-    if as_json:
-        say_json(result)
-    elif isinstance(result, TaskEvaluation):
-        _report_episodes(arguments["agent"], result)
-    else:
-        for played in result.matches:
-            _report_match(played)
-
-
-def _report_match(result: "MatchResult") -> None:
+def report_match(result: "MatchResult") -> None:
     first, second = result.agents
     say(f"{first} against {second}, {result.games:,} games ({result.distinct_games:,} distinct)")
     rows = [
@@ -79,13 +49,3 @@ def _report_match(result: "MatchResult") -> None:
     say_table(rows, indent=2)
     if 2 * result.independent_pairs < result.games:
         say(f"  The games repeat: the intervals rest on {result.independent_pairs:,} of the pairs.")
-
-
-def _report_episodes(agent: str, result: "TaskEvaluation") -> None:
-    say(f"{agent}, {result.episodes:,} episodes")
-    rows = [
-        ("mean return", with_interval(result.mean_return, result.return_interval, ",.3f")),
-        ("discounted return", f"{result.discounted_return:,.3f}"),
-        ("mean steps", f"{result.mean_steps:,.1f}"),
-    ]
-    say_table(rows, indent=2)

@@ -1,0 +1,5 @@
+"""The built-in tasks."""
+
+from games.tasks.cliff import CLIFF
+
+TASKS = (CLIFF,)

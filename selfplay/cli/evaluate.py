@@ -1,0 +1,52 @@
+"""`selfplay evaluate`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import selfplay
+from selfplay.cli import options
+from selfplay.cli.match import report_match
+from selfplay.cli.output import say, say_json, say_table, with_interval
+
+if TYPE_CHECKING:
+    from selfplay.evaluation import TaskEvaluation
+
+
+@click.command(epilog="Example: selfplay evaluate backgammon pubeval")
+@click.argument("world")
+@click.argument("agent")
+@click.option(
+    "--games",
+    "--episodes",
+    "games",
+    metavar="N",
+    help="Games against each baseline, or episodes.  [default: 1000, or 100]",
+)
+@options.seed
+@options.workers
+@options.as_json
+def evaluate(seed: int | None, as_json: bool, **arguments: Any) -> None:
+    """Measure an agent against a game's baselines, or by its returns in a task."""
+    from selfplay.cli.progress import MatchDisplay
+    from selfplay.evaluation import TaskEvaluation
+
+    with MatchDisplay() as display:
+        result = selfplay.evaluate(seed=seed or 0, progress=display, **arguments)
+    if as_json:
+        say_json(result)
+    elif isinstance(result, TaskEvaluation):
+        _report_episodes(arguments["agent"], result)
+    else:
+        for played in result.matches:
+            report_match(played)
+
+
+def _report_episodes(agent: str, result: "TaskEvaluation") -> None:
+    say(f"{agent}, {result.episodes:,} episodes")
+    rows = [
+        ("mean return", with_interval(result.mean_return, result.return_interval, ",.3f")),
+        ("discounted return", f"{result.discounted_return:,.3f}"),
+        ("mean steps", f"{result.mean_steps:,.1f}"),
+    ]
+    say_table(rows, indent=2)
