@@ -1,6 +1,7 @@
 """The built-in worlds, by name."""
 
 from games import backgammon, tic_tac_toe
+from games.checkers import CHECKERS
 from games.errors import find_name
 from games.tasks.catalog import TASKS
 from games.world import World
@@ -9,6 +10,7 @@ WORLDS: dict[str, World] = {
     world.name: world
     for world in (
         tic_tac_toe.GAME,
+        CHECKERS,
         backgammon.BACKGAMMON,
         backgammon.HYPERGAMMON,
         backgammon.HYPERGAMMON_2,

@@ -69,8 +69,12 @@ class Game(World):
     """Feature sets by name, the default first. Without any, `raw` describes each cell."""
     heuristics: Mapping[str, Callable[[Board, Board], float]] = field(default_factory=dict)
     """Fixed players by name. Each scores a move, given the boards before and after it."""
+    material: Callable[[Board], float] | None = None
+    """A rough value of a board, from -1 to 1. The agent `material` searches with it."""
     baselines: Sequence[str] = ("random",)
     """The agents that `evaluate` plays against. Training is measured against the first."""
+    openings: Sequence[Sequence[str]] = ()
+    """The names of the first moves of games that matches begin from."""
 
     read_position: Callable[[str], tuple[Board, int]] = defaults.read_position
     """Text to a board and the seat to move. It raises `InputError` for an impossible position."""

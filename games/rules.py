@@ -28,6 +28,8 @@ class Rules(Compiled):
     max_plies: int
     repetitions: int
     quiet_plies: int
+    best_result: int
+    has_dice: bool
 
     def __init__(self, game: "Game") -> None:
         self.moves, self.result = game.moves, game.result
@@ -41,6 +43,7 @@ class Rules(Compiled):
         )
         self.max_moves, self.max_plies = game.max_moves, game.max_plies
         self.repetitions, self.quiet_plies = game.repetitions, game.quiet_plies
+        self.best_result, self.has_dice = game.results[-1], game.has_dice
 
     def new_boards(self, rows: int) -> Boards:
         """Room for so many boards."""

@@ -5,13 +5,15 @@ from typing import Any
 from games.errors import InputError, find_name
 from games.world import World
 from learners.learner import Learner
+from learners.linear.samuel import Samuel
+from learners.linear.td import LinearLearner
 from learners.network.learner import NetworkLearner
 from learners.network.td_gammon import TdGammon
 from learners.task_catalog import TASK_LEARNERS
 
 LearnerClass = type[Learner[Any]]
 
-_ALL: tuple[LearnerClass, ...] = (NetworkLearner, TdGammon, *TASK_LEARNERS)
+_ALL: tuple[LearnerClass, ...] = (NetworkLearner, TdGammon, LinearLearner, Samuel, *TASK_LEARNERS)
 LEARNERS = {learner.name: learner for learner in _ALL}
 
 

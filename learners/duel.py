@@ -5,18 +5,17 @@ from games.compiled.arrays import Ints
 from games.compiled.clock import nanoseconds
 from games.referee import Referee
 from learners.players import Player
+from learners.workers import Halt
 
 
 @kernel
-def play_out(referee: Referee, mover: Player, waiter: Player, thinking: Ints) -> int:
+def play_out(referee: Referee, mover: Player, waiter: Player, thinking: Ints, halt: Halt) -> int:
     """Finish the game that the referee has begun, and return the points of `mover`.
 
     Each player's nanoseconds are added to its entry in `thinking`.
     """
-    mover.new_game()
-    waiter.new_game()
     turn = 0
-    while not referee.over:
+    while not (referee.over or halt.raised):
         started = nanoseconds()
         move = (waiter if turn else mover).choose(referee)
         thinking[turn] += nanoseconds() - started

@@ -1,5 +1,7 @@
 """An evaluator judges a board. Any evaluator can be played by any search."""
 
+from collections.abc import Callable
+
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board
 
@@ -13,3 +15,21 @@ class Evaluator(Compiled):
     @kernel
     def reset(self) -> None:
         """Forget earlier boards, so that what follows does not depend on them even by rounding."""
+
+
+@kernel
+def no_opinion(board: Board) -> float:
+    return 0
+
+
+class Formula(Evaluator):
+    """A fixed function of the board, such as a game's `material`."""
+
+    function: Callable[[Board], float]
+
+    def __init__(self, function: Callable[[Board], float]) -> None:
+        self.function = function
+
+    @kernel
+    def value(self, board: Board) -> float:
+        return self.function(board)

@@ -4,19 +4,17 @@ import math
 from collections.abc import Callable
 
 from games.compiled import Compiled, helper, kernel
-from games.compiled.arrays import Board
+from games.compiled.arrays import Board, Reals
 from games.randomness import Random
 from games.referee import Referee
 
 
 class Player(Compiled):
-    @kernel
-    def new_game(self) -> None:
-        """Forget the last game."""
+    """A choice depends only on the game so far and on `referee.luck`, never on earlier games."""
 
     @kernel
     def choose(self, referee: Referee) -> int:
-        """Which row of `referee.moves` to play. Random choices come from `referee.luck`."""
+        """Which row of `referee.moves` to play."""
         raise NotImplementedError
 
 
@@ -61,3 +59,19 @@ def contend(value: float, best: float, ties: int, luck: Random) -> tuple[bool, f
     if value == best:
         return luck.below(ties + 1) == 0, best, ties + 1
     return False, best, ties
+
+
+@helper
+def best_of(values: Reals, luck: Random) -> int:
+    """The place of the highest value. Luck is drawn on only if that value is tied."""
+    best, ties = -math.inf, 0
+    for value in values:
+        ties = 1 if value > best else ties + (value == best)
+        best = max(best, value)
+    skip = luck.below(ties)
+    for place in range(len(values)):
+        if values[place] == best:
+            if skip == 0:
+                return place
+            skip -= 1
+    return 0  # every value is NaN: a network has diverged, which the run loop will report

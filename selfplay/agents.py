@@ -1,76 +1,44 @@
-"""Agents, and the names that users give them: `pubeval`, `RUN`, `FILE.safetensors`."""
+"""The names that users give agents: `pubeval`, `mcts@simulations=500`, `RUN@depth=4`."""
 
-import itertools
+import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from games.catalog import WORLDS, find_world
+from games.catalog import find_world
+from games.checkers import CHECKERS
 from games.errors import InputError, find_name, quote
 from games.game import Game
-from games.position import Move, Position
-from games.referee import Referee
 from games.world import World
-from learners.episodes import Policy, RandomPolicy
+from learners.episodes import RandomPolicy
+from learners.evaluator import Evaluator, Formula
 from learners.learner import Learner
-from learners.players import HeuristicPlayer, Player, RandomPlayer
-from learners.search.greedy import Greedy
+from learners.players import HeuristicPlayer, RandomPlayer
+from learners.search import max_depth, new_search
+from learners.search.expectimax import CANDIDATES, MARGIN
+from learners.search.mcts import Mcts
+from selfplay.agent_options import Options, split_name
 from selfplay.checkpoint import Checkpoint
+from selfplay.engines.guicheckers import GuiCheckers
 from selfplay.files import PathLike
+from selfplay.playing import Agent
 from selfplay.run_folder import checkpoint_at
 
-
-class Agent:
-    """Plays one world. It makes a new player, or a policy for a task, for each thread that asks."""
-
-    def __init__(self, name: str, world: World, make: Callable[[], Any]) -> None:
-        self.name, self.world, self._make = name, world, make
-        self._choices = itertools.count()
-
-    def player(self) -> Player:
-        player: Player = self._make()
-        return player
-
-    def policy(self) -> Policy:
-        policy: Policy = self._make()
-        return policy
-
-    def choose(self, position: Position, dice: Sequence[int] | None = None) -> Move:
-        """The agent's move. Equally good moves are chosen between at random."""
-        game = position.game
-        if game is not self.world:
-            raise InputError(f"{self.name} plays {self.world.name}, not {game.name}")
-        moves = position.moves(dice)
-        if not moves:
-            raise InputError(f"the game is over at {position}, so there is no move to choose")
-        referee, player = Referee(game.rules, seed=0), self.player()
-        referee.begin(position.board, next(self._choices))
-        referee.begin_turn(game.roll_number(dice))
-        player.new_game()
-        return moves[player.choose(referee)]
-
-    def __repr__(self) -> str:
-        return f"<{self.world.name} agent {self.name}>"
-
+__all__ = ["Agent", "AgentLike", "built_in_agents", "find_agent", "learned_agent"]
 
 AgentLike = Agent | PathLike
+Builder = Callable[[str, str], Agent]  # from the full name and the text of the options
 
+SIMULATIONS, MAX_SIMULATIONS, EXPLORATION = 1000, 10_000_000, 1.4
 
-def learned_agent(name: str, learner: Learner[Any]) -> Agent:
-    world = learner.world
-    if isinstance(world, Game):
-        return Agent(name, world, lambda: Greedy(world.rules, learner.evaluator()))
-    return Agent(name, world, learner.policy)
-
-
-def built_in_agents(world: World) -> dict[str, Callable[[], Any]]:
-    if not isinstance(world, Game):
-        return {"random": RandomPolicy}
-    heuristics = {
-        name: lambda score=score: HeuristicPlayer(score) for name, score in world.heuristics.items()
-    }
-    return {"random": RandomPlayer, **heuristics}
+SUMMARIES = {
+    "random": "any legal move, each equally likely",
+    "mcts": "tree search with random playouts: @simulations=1000 or @time=0.1",
+    "material": "counts the pieces: @depth=4 or @time=0.1",
+    "pubeval": "Tesauro's linear benchmark player",
+    "guicheckers": "the outside engine GuiCheckers: @depth=6",
+}
 
 
 def find_agent(name: AgentLike, world: str | World) -> Agent:
@@ -81,18 +49,66 @@ def find_agent(name: AgentLike, world: str | World) -> Agent:
             raise InputError(f"{name.name} plays {name.world.name}, not {world.name}")
         return name
     text = os.fspath(name)
-    built_in = _built_in_name(text, world) if isinstance(name, str) else None
+    source, options = split_name(text)
+    built_in = _built_in_name(source, world) if isinstance(name, str) else None
     if built_in is None:
-        return learned_agent(text, Checkpoint.load(checkpoint_at(Path(text)), world).learner)
-    return Agent(built_in, world, built_in_agents(world)[built_in])
+        learner = Checkpoint.load(checkpoint_at(Path(source)), world).learner
+        return learned_agent(text, learner, options)
+    return built_in_agents(world)[built_in](text.replace(source, built_in, 1), options)
+
+
+def learned_agent(name: str, learner: Learner[Any], options: str = "") -> Agent:
+    if isinstance(learner.world, Game):
+        return _searching(learner.world, learner.evaluator, name, options)
+    return _plain(learner.world, learner.policy, name, options)
+
+
+def built_in_agents(world: World) -> dict[str, Builder]:
+    partial = functools.partial
+    if not isinstance(world, Game):
+        return {"random": partial(_plain, world, RandomPolicy)}
+    agents: dict[str, Builder] = {
+        "random": partial(_plain, world, RandomPlayer),
+        "mcts": partial(_mcts, world),
+    }
+    if world.material is not None:
+        agents["material"] = partial(_searching, world, partial(Formula, world.material))
+    for name, score in world.heuristics.items():
+        agents[name] = partial(_plain, world, partial(HeuristicPlayer, score))
+    if world is CHECKERS:
+        agents["guicheckers"] = partial(GuiCheckers.agent, world)
+    return agents
+
+
+def _plain(world: World, make: Callable[[], Any], name: str, text: str) -> Agent:
+    Options(text, known=())
+    return Agent(name, world, make)
+
+
+def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: str) -> Agent:
+    options = Options(text, ["depth", "time", *(("candidates", "margin") if game.has_dice else ())])
+    seconds = options.seconds("time")
+    depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
+    filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
+    return Agent(
+        name, game, lambda: new_search(game, evaluator(), depth, seconds, *filters), seconds > 0
+    )
+
+
+def _mcts(game: Game, name: str, text: str) -> Agent:
+    options = Options(text, ["simulations", "time", "exploration"])
+    seconds, exploration = options.seconds("time"), options.number("exploration", EXPLORATION)
+    count = options.count(
+        "simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS
+    )
+    return Agent(name, game, lambda: Mcts(game.rules, count, exploration, seconds), seconds > 0)
 
 
 def _built_in_name(text: str, world: World) -> str | None:
     """None if the text is meant as a path. A folder called `random` is written `./random`."""
     own = built_in_agents(world)
-    everyone = [*own, *(name for other in WORLDS.values() for name in built_in_agents(other))]
     try:
-        name = find_name(text, everyone, "agent")
+        name = find_name(text, [*own, *SUMMARIES], "agent")
     except InputError as error:
         if os.path.exists(text) or Path(text).suffix or Path(text).name != text:
             return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board
-from games.compiled.bits import bytes_above, highest_bit, reverse_32_bits
+from games.compiled.bits import bytes_above, highest_bit, reverse_bits
 
 HALF = 32
 SIZE = 2 * HALF
@@ -44,7 +44,7 @@ def with_at_least(board: Board, side: int, checkers: int) -> int:
 @helper
 def from_across(mask: int) -> int:
     """The same points, numbered as the other side numbers them."""
-    return reverse_32_bits(mask & ON_POINTS) >> (HALF - 1 - BAR)
+    return reverse_bits(mask & ON_POINTS, BAR + 1)
 
 
 @helper

@@ -37,14 +37,15 @@ def highest_bit(mask: int) -> int:
     return (int(mask) % 2**64).bit_length() - 1
 
 
-def _reverse_32_bits(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
-    return builder.zext(builder.bitreverse(builder.trunc(mask[0], HALF_WORD)), WORD)
+def _reverse_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    mask, width = arguments
+    return builder.lshr(builder.bitreverse(mask), builder.sub(WORD(64), width))
 
 
-@primitive(_reverse_32_bits)
-def reverse_32_bits(mask: int) -> int:
-    """The low 32 bits in the opposite order: the same squares, seen from across the board."""
-    return int(f"{int(mask) % 2**32:032b}"[::-1], 2)
+@primitive(_reverse_bits)
+def reverse_bits(mask: int, width: int) -> int:
+    """The lowest `width` bits in the opposite order: the same squares, from across the board."""
+    return int(f"{int(mask) % 2**width:0{width}b}"[::-1], 2)
 
 
 def pointer_into(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:

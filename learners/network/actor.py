@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled import Compiled, helper, kernel
-from games.compiled.arrays import Boards, Ints, Matrix, Reals
+from games.compiled import Compiled, kernel
+from games.compiled.arrays import Boards, Matrix, Reals
 from games.compiled.bits import copy_board
-from games.referee import Referee
-from learners.network.inference import Network, write_backed_up
-from learners.search.search import Search
-from learners.workers import Halt, current_halt
+from learners.network.inference import Network
+from learners.self_play import SelfPlay, lambda_returns
+
+EVEN = 0.5  # measured from here, the other side's chances are ours negated and reversed
+GAMES_AT_ONCE = 16  # buffers must have room for so many games of the greatest length
 
 
 @dataclass(frozen=True)
@@ -25,68 +26,52 @@ class Experience:
 
 
 class Actor(Compiled):
-    referee: Referee
+    self_play: SelfPlay
     network: Network
-    search: Search
-    halt: Halt
-    targets: Matrix  # for each ply of the game in hand
-    explored: Ints  # 1 where the move played was not the search's choice
+    gamma: float
+    returns: Matrix  # for each turn of the game in hand
+    boards: Boards
+    targets: Matrix
 
-    def __init__(self, referee: Referee, network: Network, search: Search) -> None:
-        self.referee, self.network, self.search = referee, network, search
-        self.halt = current_halt()
-        self.targets = np.empty((referee.rules.max_plies, len(network.chances)), np.float32)
-        self.explored = np.empty(referee.rules.max_plies, np.int64)
+    def __init__(self, self_play: SelfPlay, network: Network, gamma: float) -> None:
+        self.self_play, self.network, self.gamma = self_play, network, gamma
+        rules, outputs = self_play.referee.rules, len(network.chances)
+        self.returns = np.empty((rules.max_plies, outputs), np.float32)
+        self.boards = rules.new_boards(GAMES_AT_ONCE * rules.max_plies)
+        self.targets = np.empty((len(self.boards), outputs), np.float32)
 
-    def gather(self, games: range, lambdas: Reals, epsilons: Reals) -> Experience:
-        """Play these games, each with its own lambda and epsilon."""
-        room = len(games) * self.referee.rules.max_plies  # only what is written takes up memory
-        boards = self.referee.rules.new_boards(room)
-        targets = np.empty((room, self.targets.shape[1]), np.float32)
-        count = self.play_games(games.start, lambdas, epsilons, boards, targets)
-        return Experience(boards[:count], targets[:count])
+    def gather(self, games: range, progress: Reals, lambdas: Reals) -> Experience:
+        self.self_play.schedule(progress)
+        parts, done = [], 0
+        while done < len(games):
+            done, count = self.play_games(games.start, done, lambdas)
+            parts.append(Experience(self.boards[:count].copy(), self.targets[:count].copy()))
+        return Experience.join(parts)
 
     @kernel
-    def play_games(
-        self, first: int, lambdas: Reals, epsilons: Reals, boards: Boards, targets: Matrix
-    ) -> int:
-        history, count = self.referee.history, 0
-        for game in range(len(lambdas)):
-            self.play_game(first + game, epsilons[game])
-            lambda_returns(self.targets[: history.ply], self.explored, lambdas[game])
+    def play_games(self, first: int, done: int, lambdas: Reals) -> tuple[int, int]:
+        """Play on while there is room. Returns the games done in all, and the boards written."""
+        history, count = self.self_play.referee.history, 0
+        while done < len(lambdas) and count + history.rules.max_plies <= len(self.boards):
+            if not self.self_play.play(first, done):
+                return len(lambdas), count
+            self.find_returns(lambdas[done])
+            done += 1
             for ply in range(history.ply):
-                copy_board(history.boards[ply], boards[count])
-                for output in range(targets.shape[1]):
-                    targets[count, output] = self.targets[ply, output]
-                count += 1
-        return count
+                # Search never asks the network about a forcing board, so it need not learn one.
+                if history.rules.has_dice or not history.rules.forcing(history.boards[ply]):
+                    copy_board(history.boards[ply], self.boards[count])
+                    for output in range(self.targets.shape[1]):
+                        self.targets[count, output] = self.returns[ply, output] + EVEN
+                    count += 1
+        return done, count
 
     @kernel
-    def play_game(self, number: int, epsilon: float) -> None:
-        referee, search = self.referee, self.search
-        referee.begin(referee.rules.start, number)
-        search.new_game()
-        while not (referee.over or self.halt.raised):
-            ply = referee.history.ply
-            move = best = search.choose(referee)
-            write_backed_up(self.network, search, self.targets[ply])
-            if referee.luck.uniform() < epsilon:
-                move = referee.luck.below(referee.count)
-            self.explored[ply] = move != best
-            referee.play(move)
-
-
-@helper
-def lambda_returns(targets: Matrix, explored: Ints, lambda_: float) -> None:
-    """Turn each ply's backed-up chances V into its lambda-return G, from the last ply back:
-
-        G(t) = (1 - lambda) V(t) + lambda G(t + 1), the latter seen from the other side.
-
-    What follows an exploring move says nothing about the best one, so there G(t) = V(t).
-    """
-    last_output = targets.shape[1] - 1
-    for ply in range(len(targets) - 2, -1, -1):
-        if not explored[ply]:
-            for output in range(last_output + 1):
-                later = 1 - targets[ply + 1, last_output - output]
-                targets[ply, output] += lambda_ * (later - targets[ply, output])
+    def find_returns(self, lambda_: float) -> None:
+        game = self.self_play
+        returns = self.returns[: game.referee.history.ply]
+        for ply in range(len(returns)):
+            self.network.back_up(game.leaves[ply], game.results[ply], game.signs[ply], returns[ply])
+            for output in range(returns.shape[1]):
+                returns[ply, output] -= EVEN
+        lambda_returns(returns, game.explored, lambda_, self.gamma)

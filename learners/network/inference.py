@@ -4,6 +4,7 @@ Two things make it fast. Boards that are judged in a row are alike, so the first
 the features that changed. And most rectified units are zero, so later layers skip them.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -25,7 +26,6 @@ from learners.network.lanes import (
 )
 from learners.network.outcomes import Outcomes, change_sides, expected_points, write_certainty
 from learners.network.weights import Weights
-from learners.search.search import Search
 
 ONE = np.float32(1)
 LOG2_E = np.float32(np.log2(np.e))
@@ -94,6 +94,22 @@ class Network(Evaluator):
             chances[output] = sigmoid(total)
         return expected_points(self.outcomes, chances)
 
+    @kernel
+    def back_up(self, leaf: Board, result: float, sign: int, chances: Vector) -> None:
+        """Write the chances at a search's leaf, for the side that searched.
+
+        `result` is NaN unless the game is over there, and `sign` is -1 if the other side is to
+        move.
+        """
+        if math.isnan(result):
+            self.value(leaf)
+            for output in range(len(chances)):
+                chances[output] = self.chances[output]
+        else:
+            write_certainty(self.outcomes, result, chances)
+        if sign < 0:
+            change_sides(chances)
+
 
 @helper
 def _note_changes(features: Vector, summed: Vector, changes: Vector) -> Vector:
@@ -146,16 +162,3 @@ def sigmoid(x: np.float32) -> np.float32:
         two_to_the_rest = two_to_the_rest * (power - whole) + coefficient
     two_to_the_whole = np.int32(np.int32(whole) + EXPONENT_BIAS << MANTISSA_BITS).view(np.float32)
     return np.float32(ONE / (ONE + two_to_the_whole * two_to_the_rest))
-
-
-@helper
-def write_backed_up(network: Network, search: Search, chances: Vector) -> None:
-    """The chances behind a search's choice, for the side that chose."""
-    if search.leaf_is_over:
-        write_certainty(network.outcomes, search.leaf_points, chances)
-    else:
-        network.value(search.leaf)
-        for output in range(len(chances)):
-            chances[output] = network.chances[output]
-    if search.leaf_plies % 2:
-        change_sides(chances)

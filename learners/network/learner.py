@@ -17,16 +17,14 @@ from games.compiled import kernel
 from games.compiled.arrays import Boards, Ints, Matrix
 from games.errors import InputError
 from games.randomness import derive_seed
-from games.referee import Referee
 from games.world import World
-from learners.featured import FeatureLearner, FeatureSettings
 from learners.learner import Arrays, Stint
 from learners.network.actor import Actor, Experience
 from learners.network.inference import Network
 from learners.network.weights import Weights
 from learners.running_mean import add_sample, mean_of, new_running_mean
 from learners.schedule import Schedule
-from learners.search.greedy import Greedy
+from learners.self_play import SelfPlay, SelfPlayLearner, SelfPlaySettings
 from learners.settings import setting
 from learners.workers import Workers
 
@@ -38,11 +36,11 @@ SMALLEST_JOB = 3
 
 
 @dataclass(frozen=True)
-class NetworkSettings(FeatureSettings):
+class NetworkSettings(SelfPlaySettings):
     hidden: tuple[int, ...] = setting("128,64", "the units in each hidden layer", 1, MAX_UNITS)
     rate: Schedule = setting("0.003:0^2", "Adam's learning rate", 0)
     lambda_: Schedule = setting("0.7:0.3", "how far targets look: 0 one turn, 1 the result", 0, 1)
-    epsilon: Schedule = setting(0, "the chance of a random move in self-play", 0, 1)
+    gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
     round: int = setting(128, "the games played between updates of the actors' weights", 1, 4096)
     batch: int = setting(512, "the positions in each Adam step", 1, 65536)
     device: str = setting("cpu", "where torch learns, such as cuda; actors stay on the CPU")
@@ -59,7 +57,7 @@ def write_batch(network: Network, boards: Boards, rows: Ints, features: Matrix) 
         network.write_features(boards[row], features[index])
 
 
-class NetworkLearner(FeatureLearner[NetworkSettings]):
+class NetworkLearner(SelfPlayLearner[NetworkSettings]):
     name = "network"
     summary = "a deep network, trained by Adam on lambda-returns from parallel self-play"
     settings_class = NetworkSettings
@@ -115,17 +113,13 @@ class NetworkLearner(FeatureLearner[NetworkSettings]):
         return [functools.partial(self._play, piece, stint) for piece in pieces]
 
     def _play(self, games: range, stint: Stint) -> Experience:
-        progress, settings = stint.progress(games), self.settings
-        return self._actor().gather(
-            games, settings.lambda_.at(progress), settings.epsilon.at(progress)
-        )
+        progress = stint.progress(games)
+        return self._actor().gather(games, progress, self.settings.lambda_.at(progress))
 
     def _actor(self) -> Actor:
-        rules = self.game.rules
         network = Network(self.game, self.features, self.actors_weights, rectified=True)
-        return Actor(
-            Referee(rules, derive_seed(self.seed, "training")), network, Greedy(rules, network)
-        )
+        self_play = SelfPlay(self.game, self.settings, self.seed, network)
+        return Actor(self_play, network, self.settings.gamma)
 
     def _learn(self, experience: Experience, games: range, stint: Stint) -> None:
         """One pass over a round's positions, in random order."""
@@ -133,7 +127,9 @@ class NetworkLearner(FeatureLearner[NetworkSettings]):
         order = np.random.default_rng([self.seed, games.start]).permutation(count)
         rate = float(self.settings.rate.at(stint.progress(games))[0])
         with self.adam:
-            for rows in np.array_split(order, math.ceil(count / self.settings.batch)):
+            for rows in (
+                np.array_split(order, math.ceil(count / self.settings.batch)) if count else ()
+            ):
                 features = self._features(experience.boards, rows)
                 loss = self.adam.step(features, experience.targets[rows], rate)
                 add_sample(self.losses, loss, len(rows))

@@ -29,7 +29,7 @@ def expected_points(outcomes: Outcomes, chances: Vector) -> float:
 
 
 @helper
-def write_certainty(outcomes: Outcomes, points: int, chances: Vector) -> None:
+def write_certainty(outcomes: Outcomes, points: float, chances: Vector) -> None:
     """The chances of a finished game. A draw in a game without draws lies halfway up its gap."""
     results = outcomes.results
     for gap in range(len(results) - 1):

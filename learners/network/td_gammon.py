@@ -22,12 +22,12 @@ from games.referee import Referee
 from games.world import World
 from learners.featured import FeatureLearner, FeatureSettings
 from learners.learner import Arrays, Stint
-from learners.network.inference import Network, write_backed_up
+from learners.network.inference import Network
 from learners.network.lanes import LANES, add_scaled, aligned_zeros, load, store
 from learners.network.weights import Weights
 from learners.running_mean import add_sample, mean_of, new_running_mean
 from learners.schedule import Schedule
-from learners.search.greedy import Greedy
+from learners.search.expectimax import Expectimax
 from learners.settings import setting
 from learners.workers import Workers
 
@@ -123,26 +123,26 @@ def _shrink(rows: Matrix, factor: float) -> None:
 class OnlineSelfPlay(Compiled):
     referee: Referee
     network: Network
-    search: Greedy
+    search: Expectimax
     traces: Traces
     target: Vector
     squared_errors: Reals
 
     def __init__(self, referee: Referee, traces: Traces, squared_errors: Reals) -> None:
         self.referee, self.network, self.traces = referee, traces.network, traces
-        self.search = Greedy(referee.rules, self.network)
+        self.search = Expectimax(referee.rules, self.network, depth=1)  # greedy, in any game
         self.target = np.zeros_like(self.network.chances)
         self.squared_errors = squared_errors
 
     @kernel
     def play_games(self, first: int, rates: Reals, lambdas: Reals) -> None:
-        referee, history = self.referee, self.referee.history
+        referee, history, search = self.referee, self.referee.history, self.search
         for game in range(len(rates)):
             referee.begin(referee.rules.start, first + game)
             self.traces.decay(0)
             while not referee.over:
-                move = self.search.choose(referee)
-                write_backed_up(self.network, self.search, self.target)
+                move = search.choose(referee)
+                self.network.back_up(search.leaf, search.leaf_result, search.leaf_sign, self.target)
                 self.learn(history.boards[history.ply], history.ply % 2, rates[game], lambdas[game])
                 referee.play(move)
 

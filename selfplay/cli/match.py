@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 @click.argument("game")
 @click.argument("first", metavar="AGENT")
 @click.argument("second", metavar="AGENT")
-@click.option("--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000]")
+@click.option(
+    "--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000, or the deck]"
+)
 @options.seed
 @options.workers
 @options.as_json
@@ -47,5 +49,9 @@ def report_match(result: "MatchResult") -> None:
         ),
     ]
     say_table(rows, indent=2)
+    if result.faults:
+        say(f"  {result.void_pairs:,} more pairs were void. The first: {result.faults[0]}")
+    if not result.repeatable:
+        say("  An agent plays by the clock, so the same seed may give another result.")
     if 2 * result.independent_pairs < result.games:
         say(f"  The games repeat: the intervals rest on {result.independent_pairs:,} of the pairs.")

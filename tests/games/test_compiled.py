@@ -96,7 +96,7 @@ def use_primitives(mask: int, board: Board, out: Vector) -> tuple[int, int, int,
         bits.count_bits(mask),
         bits.lowest_bit(mask),
         bits.highest_bit(mask),
-        bits.reverse_32_bits(mask),
+        bits.reverse_bits(mask, 35),
         bits.read_word(board, 1),
         bits.bytes_above(board, 2, 1),
     )

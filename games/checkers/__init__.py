@@ -1,0 +1,41 @@
+"""American checkers, which is also called English draughts."""
+
+from games.checkers import features, moves, notation, samuel_terms
+from games.checkers.ballots import BALLOTS
+from games.checkers.board import mask_of, new_board
+from games.game import Game
+from games.world import Recipe
+
+# Without dice, self-play needs help to see varied games.
+VARIED = {"random_plies": 4, "epsilon": 0.05}
+
+CHECKERS = Game(
+    name="checkers",
+    summary="American rules, on 8 by 8",
+    board=new_board((mask_of(*range(1, 13)), mask_of(*range(21, 33)), 0)),
+    moves=moves.moves,
+    result=moves.result,
+    max_moves=moves.MAX_MOVES,
+    # The draw rules end every game sooner: men have 7 steps each, and 23 pieces can be taken.
+    max_plies=(24 * 7 + 23 + 1) * 80,
+    repetitions=3,
+    quiet_plies=80,
+    irreversible=moves.irreversible,
+    forcing=moves.must_capture,
+    features={
+        "squares": features.SQUARE_BY_SQUARE,
+        "mitchell": features.MITCHELL,
+        "samuel": samuel_terms.SAMUEL,
+    },
+    material=samuel_terms.material,
+    baselines=("material@depth=2", "random"),
+    openings=BALLOTS,
+    read_position=notation.read_position,
+    write_position=notation.write_position,
+    name_moves=notation.name_moves,
+    recipes={
+        "network": Recipe(100_000, {**VARIED, "depth": "1:2", "gamma": 0.995}),
+        "linear": Recipe(20_000, {**VARIED, "features": "samuel", "depth": 2}),
+        "samuel": Recipe(5_000, {"random_plies": 4, "features": "samuel"}),
+    },
+)

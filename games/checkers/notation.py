@@ -1,0 +1,110 @@
+"""Checkers as text: FEN positions, and moves such as `11-15` and `9x18x27`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from games.checkers.board import (
+    DIRECTIONS,
+    FAR_ROW,
+    PIECES,
+    SQUARES,
+    Masks,
+    handed_over,
+    mask_of,
+    new_board,
+    shift,
+    squares_in,
+    turned,
+    unpack,
+)
+from games.checkers.moves import all_victims, finished, moved, steppers, victims
+from games.compiled.arrays import Board, Boards
+from games.errors import InputError, quote
+
+COLOURS = "BW"  # by seat: Black moves first
+COLOUR_NAMES = ("Black", "White")
+FEN = re.compile(r"([BW]):([BW])([^:]*):([BW])([^:]*?)\.?")
+PIECE = re.compile(r"(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?")
+
+
+def from_blacks_side(board: Board, seat: int) -> Masks:
+    """Black's pieces, White's and the kings, on the squares as everybody numbers them."""
+    return handed_over(unpack(board)) if seat else unpack(board)
+
+
+def square_number(bit: int, seat: int) -> int:
+    return squares_in(turned(bit) if seat else bit)[0]
+
+
+def write_position(board: Board, seat: int) -> str:
+    black, white, kings = from_blacks_side(board, seat)
+
+    def pieces(mask: int) -> str:
+        return ",".join("K" * bool(kings & mask_of(at)) + str(at) for at in squares_in(mask))
+
+    return f"{COLOURS[seat]}:W{pieces(white)}:B{pieces(black)}"
+
+
+def read_position(text: str) -> tuple[Board, int]:
+    parts = FEN.fullmatch("".join(text.upper().split()))
+    if parts is None or parts[2] == parts[4]:
+        raise InputError("write the side to move and each side's squares, as in B:W18,K24:B1-4,K9")
+    lists = {parts[2]: parts[3], parts[4]: parts[5]}
+    masks, kings = [0, 0], 0
+    for side, colour in enumerate(COLOURS):
+        for square, is_king in _read_pieces(lists[colour]):
+            bit = mask_of(square)
+            if bit & (masks[0] | masks[1]):
+                raise InputError(f"square {square} is listed twice")
+            if not is_king and bit & (turned(FAR_ROW) if side else FAR_ROW):
+                raise InputError(
+                    f"a {COLOUR_NAMES[side]} man on {square} is a king: write K{square}"
+                )
+            masks[side] |= bit
+            kings |= bit * is_king
+        if masks[side].bit_count() > PIECES:
+            raise InputError(f"{COLOUR_NAMES[side]} has more than {PIECES} pieces")
+    seat = COLOURS.index(parts[1])
+    if not masks[1 - seat]:
+        raise InputError(
+            f"{COLOUR_NAMES[1 - seat]} has no pieces, so cannot have made the last move"
+        )
+    placed = masks[0], masks[1], kings
+    return new_board(handed_over(placed) if seat else placed), seat
+
+
+def _read_pieces(listed: str) -> Iterator[tuple[int, bool]]:
+    for item in filter(None, listed.split(",")):
+        piece = PIECE.fullmatch(item)
+        if piece is None or not 1 <= int(piece[2]) <= int(piece[3] or piece[2]) <= SQUARES:
+            raise InputError(f"{quote(item)} is not a square from 1 to {SQUARES}")
+        for square in range(int(piece[2]), int(piece[3] or piece[2]) + 1):
+            yield square, bool(piece[1])
+
+
+def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
+    masks = unpack(board)
+    is_capture = bool(all_victims(masks, masks[0]))
+    names = defaultdict(list)  # a king can jump round a circle either way, to the same result
+    for reached, path in _jumps(masks, []) if is_capture else _steps(masks):
+        squares = (str(square_number(bit, seat)) for bit in path)
+        names[finished(reached)].append(("x" if is_capture else "-").join(squares))
+    return [names[unpack(row)].pop() for row in after]
+
+
+def _steps(masks: Masks) -> Iterator[tuple[Masks, list[int]]]:
+    for direction in DIRECTIONS:
+        for source in map(mask_of, squares_in(steppers(masks, direction))):
+            target = shift(source, direction)
+            yield moved(masks, source, target, 0), [source, target]
+
+
+def _jumps(masks: Masks, path: list[int]) -> Iterator[tuple[Masks, list[int]]]:
+    pieces = path[-1] if path else masks[0]
+    if not all_victims(masks, pieces):
+        yield masks, path
+    for direction in DIRECTIONS:
+        for victim in map(mask_of, squares_in(victims(masks, pieces, direction))):
+            source, target = shift(victim, -direction), shift(victim, direction)
+            yield from _jumps(moved(masks, source, target, victim), [*(path or [source]), target])

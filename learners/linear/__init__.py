@@ -1,0 +1,1 @@
+"""Linear evaluators, learned by temporal differences and by Samuel's scheme."""

@@ -1,0 +1,129 @@
+"""The `linear` learner: TD(lambda) and TD-Leaf(lambda) in self-play.
+
+With lambda 0 and depth 1 this is the rule of the lectures,
+
+    w += rate * (V(s') - V(s)) * x(s),
+
+with what they leave out: V(s') is the result when the game is over, and it changes sign with the
+side to move.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from games.compiled import Compiled, kernel
+from games.compiled.arrays import Matrix, Reals
+from games.world import World
+from learners.learner import Arrays, Stint
+from learners.linear.model import Linear, named_weights
+from learners.running_mean import add_sample, mean_of, new_running_mean
+from learners.schedule import Schedule
+from learners.self_play import (
+    SelfPlay,
+    SelfPlayLearner,
+    SelfPlaySettings,
+    backed_up_value,
+    lambda_returns,
+)
+from learners.settings import setting
+from learners.workers import Workers
+
+
+@dataclass(frozen=True)
+class LinearSettings(SelfPlaySettings):
+    rate: Schedule = setting("0.002:0^2", "the learning rate", 0)
+    lambda_: Schedule = setting(0, "how far targets look: 0 one search, 1 the result", 0, 1)
+    gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
+    leaf: bool = setting(False, "TD-Leaf: adjust the board that the search's value came from")
+
+
+class TdUpdates(Compiled):
+    self_play: SelfPlay
+    linear: Linear
+    gamma: float
+    leaf: bool
+    returns: Matrix  # one column
+    all_free: Reals
+    squared_errors: Reals
+
+    def __init__(
+        self, self_play: SelfPlay, linear: Linear, settings: LinearSettings, errors: Reals
+    ):
+        self.self_play, self.linear, self.squared_errors = self_play, linear, errors
+        self.gamma, self.leaf = settings.gamma, settings.leaf
+        self.returns = np.empty((len(self_play.results), 1), np.float32)
+        self.all_free = np.ones(len(linear.weights))
+
+    @kernel
+    def play_games(self, first: int, rates: Reals, lambdas: Reals) -> int:
+        """Returns how many were played, which is fewer after a halt."""
+        for game in range(len(rates)):
+            if not self.self_play.play(first, game):
+                return game
+            self.learn_from_game(rates[game], lambdas[game])
+        return len(rates)
+
+    @kernel
+    def learn_from_game(self, rate: float, lambda_: float) -> None:
+        game, linear, history = self.self_play, self.linear, self.self_play.referee.history
+        returns = self.returns[: history.ply]
+        for ply in range(len(returns)):
+            returns[ply, 0] = backed_up_value(game, linear, ply)
+        if self.leaf:
+            # A leaf already has its search's value. What it can learn comes from the next search.
+            for ply in range(len(returns) - 1):
+                if not game.explored[ply]:
+                    returns[ply, 0] = -returns[ply + 1, 0]
+        lambda_returns(returns, game.explored, lambda_, self.gamma)
+        for ply in range(len(returns)):
+            board, target = history.boards[ply], returns[ply, 0]
+            if self.leaf:
+                board, target = game.leaves[ply], game.signs[ply] * target
+            if not self.leaf or math.isnan(game.results[ply]):
+                add_sample(
+                    self.squared_errors, linear.learn(board, target, rate, self.all_free) ** 2
+                )
+
+
+class LinearLearner(SelfPlayLearner[LinearSettings]):
+    name = "linear"
+    summary = "a weighted sum of features, by TD(lambda) or TD-Leaf(lambda)"
+    settings_class = LinearSettings
+    default_episodes = 50_000
+
+    def __init__(self, world: World, settings: LinearSettings, seed: int) -> None:
+        super().__init__(world, settings, seed)
+        self.weights = np.zeros(len(self.features.names))
+        self.squared_errors = new_running_mean()
+
+    def prepare(self) -> None:
+        self._updates()
+
+    def _updates(self) -> TdUpdates:
+        linear = self.evaluator()
+        self_play = SelfPlay(self.game, self.settings, self.seed, linear)
+        return TdUpdates(self_play, linear, self.settings, self.squared_errors)
+
+    def train(self, stint: Stint, workers: Workers) -> None:
+        def play() -> None:
+            updates, progress, settings = self._updates(), stint.progress(), self.settings
+            updates.self_play.schedule(progress)
+            rates, lambdas = settings.rate.at(progress), settings.lambda_.at(progress)
+            self.episodes += updates.play_games(self.episodes, rates, lambdas)
+
+        workers.run([play])
+
+    def metrics(self) -> dict[str, float]:
+        return {"loss": mean_of(self.squared_errors)}
+
+    def state(self) -> Arrays:
+        return {"weights": self.weights, "loss": self.squared_errors}
+
+    def evaluator(self) -> Linear:
+        return Linear(self.features, self.weights)
+
+    def describe(self) -> dict[str, Any]:
+        return {"weights": named_weights(self.features, self.weights)}

@@ -1,0 +1,107 @@
+"""Search for games with dice: take the best move, and average over the rolls.
+
+At depth 1 this is the greedy player. Deeper, each turn multiplies the work by all the rolls and all
+their moves, so only the moves that look best at a glance are followed further.
+"""
+
+import math
+
+import numpy as np
+
+from games.compiled import helper, kernel
+from games.compiled.arrays import Board, Boards, Ints, IntTable, Reals, RealTable
+from games.history import History, pop, result_after
+from games.referee import Referee
+from games.rules import Rules
+from learners.evaluator import Evaluator
+from learners.players import best_of
+from learners.search.search import Search, begin_search, must_stop, note_leaf
+
+MAX_DICE_DEPTH = 6
+CANDIDATES, MARGIN = 6, 0.15
+
+
+class Expectimax(Search):
+    candidates: int  # at most so many moves are followed,
+    margin: float  # and none that trails the best by more points than this
+    ratings: RealTable  # for each depth, the values of the moves in hand
+    followed: IntTable  # and 1 for those that were followed
+
+    def __init__(
+        self,
+        rules: Rules,
+        evaluator: Evaluator,
+        depth: int,
+        seconds: float = 0,
+        candidates: int = CANDIDATES,
+        margin: float = MARGIN,
+    ) -> None:
+        super().__init__(rules, evaluator, depth, seconds)
+        self.candidates, self.margin = candidates, margin
+        self.stack = rules.new_boards((depth - 1) * rules.max_moves)
+        self.ratings = np.empty((depth + 1, rules.max_moves))
+        self.followed = np.empty((depth + 1, rules.max_moves), np.int64)
+
+    @kernel
+    def choose(self, referee: Referee) -> int:
+        begin_search(self)
+        history, moves = referee.history, referee.moves[: referee.count]
+        deepest = 1 if len(moves) == 1 and not self.rate_all else self.depth
+        for depth in range(1 if self.time_limit else deepest, deepest + 1):
+            self.rate(history, moves, depth)
+            if self.stopped:
+                break
+            self.depth_reached = depth
+            for move in range(len(moves)):
+                self.values[move] = self.ratings[depth, move]
+        choice = best_of(self.values[: len(moves)], referee.luck)
+        # An average over rolls has no single leaf, so learners get the board after the move.
+        note_leaf(self, moves[choice], 1, result_after(history, moves[choice]))
+        self.value = self.values[choice]
+        return choice
+
+    @kernel
+    def rate(self, history: History, moves: Boards, depth: int) -> float:
+        """Fill `ratings[depth]`, and return the best. Moves that are filtered out get -inf."""
+        ratings, followed = self.ratings[depth, : len(moves)], self.followed[depth]
+        best = -math.inf
+        for move in range(len(moves)):
+            points = result_after(history, moves[move])
+            ratings[move] = -self.evaluator.value(moves[move]) if points is None else -points
+            followed[move] = 0
+            best = max(best, ratings[move])
+        if depth == 1:
+            return best
+        floor, best = best - self.margin, -math.inf
+        for _ in range(min(self.candidates, len(moves))):
+            move = _best_not_followed(ratings, followed)
+            if ratings[move] < floor:
+                break
+            ratings[move], followed[move] = -self.before_rolling(history, moves[move], depth - 1), 1
+            best = max(best, ratings[move])
+        for move in range(len(moves)):
+            ratings[move] = ratings[move] if followed[move] else -math.inf
+        return best
+
+    @kernel
+    def before_rolling(self, history: History, board: Board, depth: int) -> float:
+        """What the next board is worth to the side that is to roll there."""
+        history.push(board)
+        rules, points = history.rules, history.result()
+        total = 0.0 if points is None else points * 1.0
+        after = self.stack[(depth - 1) * rules.max_moves : depth * rules.max_moves]
+        for roll in range(len(rules.rolls) if points is None else 0):
+            if not must_stop(self):
+                count = rules.moves(board, rules.rolls[roll], after)
+                total += rules.roll_chances[roll] * self.rate(history, after[:count], depth)
+        pop(history)
+        return total
+
+
+@helper
+def _best_not_followed(ratings: Reals, followed: Ints) -> int:
+    best = -1
+    for move in range(len(ratings)):
+        if not followed[move] and (best < 0 or ratings[move] > ratings[best]):
+            best = move
+    return best

@@ -1,0 +1,112 @@
+"""One game of self-play, with what the search saw at each turn, and its lambda-returns."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Boards, Ints, Matrix, Reals
+from games.compiled.bits import copy_board
+from games.game import Game
+from games.randomness import derive_seed
+from games.referee import Referee
+from games.world import World
+from learners.evaluator import Evaluator
+from learners.featured import FeatureLearner, FeatureSettings
+from learners.schedule import Schedule
+from learners.search import check_depth, new_search
+from learners.search.search import MAX_DEPTH, Search
+from learners.settings import setting
+
+
+@dataclass(frozen=True)
+class SelfPlaySettings(FeatureSettings):
+    depth: Schedule = setting(1, "the turns that self-play looks ahead, rounded", 1, MAX_DEPTH)
+    epsilon: Schedule = setting(0, "the chance of a random move", 0, 1)
+    random_plies: int = setting(0, "the turns played at random to begin each game", 0, 1000)
+
+
+S = TypeVar("S", bound=SelfPlaySettings)
+
+
+class SelfPlayLearner(FeatureLearner[S]):
+    def __init__(self, world: World, settings: S, seed: int) -> None:
+        super().__init__(world, settings, seed)
+        check_depth(self.game, max(settings.depth.start, settings.depth.end))
+
+
+class SelfPlay(Compiled):
+    """After `play`, the boards are in `referee.history`, and these arrays have a row for each."""
+
+    referee: Referee
+    searches: tuple[Search, ...]
+    random_plies: int
+    depths: Reals  # for each game of the batch
+    epsilons: Reals
+
+    leaves: Boards  # the board that the search's value was backed up from
+    signs: Ints  # 1 if the same side is to move there, and -1 if the other
+    results: Reals  # the result there, or NaN if the game goes on
+    explored: Ints  # 1 if the move played was not the search's choice
+
+    def __init__(self, game: Game, settings: SelfPlaySettings, seed: int, *evaluators: Evaluator):
+        """With one evaluator, it plays both sides. Two swap seats from game to game."""
+        rules, self.settings = game.rules, settings
+        self.referee = Referee(rules, derive_seed(seed, "training"))
+        deepest = math.ceil(max(settings.depth.start, settings.depth.end))
+        self.searches = tuple(new_search(game, evaluator, deepest) for evaluator in evaluators)
+        self.random_plies = settings.random_plies
+        self.leaves, self.results = rules.new_boards(rules.max_plies), np.empty(rules.max_plies)
+        self.signs, self.explored = np.empty((2, rules.max_plies), np.int64)
+
+    def schedule(self, progress: Reals) -> None:
+        """Prepare for a batch of games that begin at these shares of the run."""
+        self.depths = self.settings.depth.at(progress)
+        self.epsilons = self.settings.epsilon.at(progress)
+
+    @kernel
+    def play(self, first: int, game: int) -> bool:
+        """Play game `game` of the batch that begins at number `first`. False if it was halted."""
+        referee, searches = self.referee, self.searches
+        referee.begin(referee.rules.start, first + game)
+        while not referee.over:
+            ply = referee.history.ply
+            search = searches[(first + game + ply) % len(searches)]
+            search.depth = int(self.depths[game] + 0.5)
+            move = best = search.choose(referee)
+            if search.halt.raised:
+                return False
+            copy_board(search.leaf, self.leaves[ply])
+            self.signs[ply], self.results[ply] = search.leaf_sign, search.leaf_result
+            if ply < self.random_plies or referee.luck.uniform() < self.epsilons[game]:
+                move = referee.luck.below(referee.count)
+            self.explored[ply] = move != best
+            referee.play(move)
+        return True
+
+
+@helper
+def backed_up_value(game: SelfPlay, evaluator: Evaluator, ply: int) -> float:
+    """What the search found at one turn, as the evaluator now judges its leaf."""
+    result: float = game.results[ply]
+    sign: int = game.signs[ply]
+    return sign * (evaluator.value(game.leaves[ply]) if math.isnan(result) else result)
+
+
+@helper
+def lambda_returns(values: Matrix, explored: Ints, lambda_: float, gamma: float) -> None:
+    """Turn each turn's backed-up value V into its lambda-return G, from the last turn back:
+
+        G(t) = gamma * ((1 - lambda) V(t) + lambda G(t + 1), seen from the other side)
+
+    What follows an exploring move says nothing about the best one, so there lambda is 0. A value is
+    a row of numbers that the other side sees negated and in the opposite order.
+    """
+    last = values.shape[1] - 1
+    for ply in range(len(values) - 1, -1, -1):
+        follows = ply + 1 < len(values) and not explored[ply]
+        for index in range(last + 1):
+            later = -values[ply + 1, last - index] if follows else values[ply, index]
+            values[ply, index] = gamma * ((1 - lambda_) * values[ply, index] + lambda_ * later)

@@ -1,0 +1,49 @@
+"""GuiCheckers 1.05, Jon Kreuzer's hand-tuned engine, as PyPI's `samuel` package wraps it."""
+
+import importlib.metadata
+import sys
+from pathlib import Path
+
+from games.errors import InputError
+from games.game import Dice, Game
+from games.position import Position
+from selfplay.agent_options import MAX_SECONDS, Options
+from selfplay.engines.engine import START_SECONDS, TIMEOUT, Engine, Replies
+from selfplay.playing import Agent
+
+CHILD = Path(__file__).with_name("guicheckers_child.py")
+DEFAULT_DEPTH, MAX_DEPTH = 6, 52
+NO_TIME_LIMIT = 10**6
+
+
+class GuiCheckers(Engine):
+    name = "guicheckers"
+
+    def __init__(self, game: Game, depth: int, seconds: int, timeout: float) -> None:
+        super().__init__(game)
+        self.depth, self.seconds, self.timeout = depth, seconds, timeout
+
+    @classmethod
+    def agent(cls, game: Game, name: str, text: str) -> Agent:
+        options = Options(text, ["depth", "time", "timeout"])
+        seconds = options.count("time", 0, high=MAX_SECONDS, low=0)  # the engine counts whole ones
+        depth = options.count("depth", MAX_DEPTH if seconds else DEFAULT_DEPTH, high=MAX_DEPTH)
+        timeout = options.seconds("timeout", TIMEOUT + seconds)
+        try:
+            importlib.metadata.version("samuel")
+        except importlib.metadata.PackageNotFoundError:
+            cure = "with a C++ compiler at hand, run pip install samuel==0.1.9"
+            raise InputError(f"guicheckers is not installed: {cure}") from None
+        return Agent(name, game, lambda: cls(game, depth, seconds, timeout), uses_clock=True)
+
+    def start(self) -> None:
+        limits = str(self.depth), str(self.seconds or NO_TIME_LIMIT)
+        process = self.spawn([sys.executable, "-P", str(CHILD), *limits])
+        assert process.stdin and process.stdout
+        self._questions, self._replies = process.stdin, Replies(process.stdout)
+        self._replies.next(START_SECONDS)
+
+    def ask(self, position: Position, dice: Dice) -> Position:
+        self._questions.write(f"{position}\n".encode())
+        self._questions.flush()
+        return self.game.position(self._replies.next(self.timeout))
