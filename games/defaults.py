@@ -3,8 +3,10 @@
 import numpy as np
 
 from games.compiled import kernel
-from games.compiled.arrays import Board, Boards, Vector
-from games.errors import InputError
+from games.compiled.arrays import Board, Vector
+from games.drawing import View
+from games.errors import InputError, one_of, quote
+from games.position import Move, Position
 
 SEATS = ("first", "second")
 
@@ -44,6 +46,24 @@ def read_position(text: str) -> tuple[Board, int]:
         raise InputError("write the seat and the board's numbers, as in second:0,-1,0") from None
 
 
-def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
+def name_move(move: Move) -> str:
     """Moves are numbered from 1."""
-    return [str(number + 1) for number in range(len(after))]
+    return str(move.number + 1)
+
+
+def read_move(text: str, position: Position, dice: tuple[int, ...]) -> Move:
+    """The move of that name, whatever the letter case and spaces."""
+
+    def fold(name: str) -> str:
+        return "".join(name.lower().split())
+
+    moves = position.moves(dice)
+    found = [move for move in moves if str(move) == text]
+    found = found or [move for move in moves if fold(str(move)) == fold(text)]
+    if len(found) != 1:
+        raise InputError(f"{quote(text)} is not a legal move: play {one_of(moves)}")
+    return found[0]
+
+
+def draw(view: View) -> str:
+    return str(view.position)

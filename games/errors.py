@@ -18,6 +18,14 @@ def quote(text: object, limit: int = 80) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
+def one_of(choices: Iterable[object], limit: int = 12) -> str:
+    """As in `a, b or c`."""
+    *first, last = map(str, choices)
+    if len(first) >= limit:
+        first, last = first[: limit - 1], f"{len(first) + 2 - limit} others"
+    return f"{', '.join(first)} or {last}" if first else last
+
+
 def find_name(typed: str, names: Iterable[str], kind: str) -> str:
     """The name that `typed` stands for, whatever its letter case, dashes and underscores."""
     known = {_fold(name): name for name in names}

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from games import defaults
 from games.compiled.arrays import Board, Boards, Roll, Vector
+from games.drawing import View
 from games.errors import InputError, find_name, quote
-from games.position import Position
+from games.position import Move, Position
+from games.records import PLAIN, RecordFormat
 from games.rules import Rules
 from games.world import World
 
@@ -25,6 +27,8 @@ class FeatureSet:
     names: Sequence[str]
     write: Callable[[Board, Vector], None]
     version: int = 1
+    settings: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """For a learner, by name, the defaults that go with these features."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -79,8 +83,22 @@ class Game(World):
     read_position: Callable[[str], tuple[Board, int]] = defaults.read_position
     """Text to a board and the seat to move. It raises `InputError` for an impossible position."""
     write_position: Callable[[Board, int], str] = defaults.write_position
-    name_moves: Callable[[Board, int, Dice, Boards], list[str]] = defaults.name_moves
-    """`name_moves(board, seat, dice, after)` names the moves that `moves` wrote, in order."""
+    name_move: Callable[[Move], str] = defaults.name_move
+    read_move: Callable[[str, Position, Dice], Move] = defaults.read_move
+    """The legal move that someone typed.
+
+    It raises `InputError` with the reason if there is none.
+    """
+    record_format: RecordFormat = PLAIN
+
+    draw: Callable[[View], str] = defaults.draw
+    sides: tuple[str, str] = ("First", "Second")
+    ending: str = ""
+    """How a game is won, as in "three in a row"."""
+    result_names: Mapping[int, str] = field(default_factory=dict)
+    """Names for the kinds of win, by their points."""
+    levels: Mapping[str, str] = field(default_factory=dict)
+    """Agent options for `play --level`, where the usual ones do not suit."""
 
     def __post_init__(self) -> None:
         if not self.features:

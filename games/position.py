@@ -1,16 +1,18 @@
 """Positions and moves as values, for people and Python programs. Kernels use bare boards."""
 
-import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from games.compiled.arrays import Board
+from games.errors import InputError, quote
 
 if TYPE_CHECKING:
     from games.game import Game
+
+MAX_MOVE_TEXT = 200
 
 
 class Position:
@@ -44,18 +46,23 @@ class Position:
         """Every legal move, and none once the game is over."""
         if self.result is not None:
             return []
-        game, rules, board = self.game, self.game.rules, self.board
+        game, rules = self.game, self.game.rules
         roll = rules.rolls[game.roll_number(dice)]
         rows = rules.new_boards(rules.max_moves)
-        after = rows[: rules.moves(board, roll, rows)].copy()
-        # Naming costs more than finding the moves, so it waits until a name is asked for.
-        names = functools.cache(
-            lambda: game.name_moves(board, self.seat, tuple(roll.tolist()), after)
-        )
+        after, rolled = rows[: rules.moves(self.board, roll, rows)], tuple(roll.tolist())
         return [
-            Move(Position(game, row, 1 - self.seat), number, names)
-            for number, row in enumerate(after)
+            Move(self, rolled, number, Position(game, board, 1 - self.seat))
+            for number, board in enumerate(after)
         ]
+
+    def move(self, text: str, dice: Sequence[int] | None = None) -> "Move":
+        """The legal move that `text` names. If there is none, an `InputError` gives the reason."""
+        if self.result is not None:
+            raise InputError("the game is over")
+        if len(text) > MAX_MOVE_TEXT:
+            raise InputError(f"{quote(text)} is too long to be a move")
+        roll = self.game.rules.rolls[self.game.roll_number(dice)]
+        return self.game.read_move(text.strip(), self, tuple(roll.tolist()))
 
     def __str__(self) -> str:
         return self.game.write_position(self.board, self.seat)
@@ -74,14 +81,15 @@ class Position:
 class Move:
     """One whole turn. `str(move)` is its name in the game's notation."""
 
-    position: Position
-    """Where it leads, with the opponent to move."""
+    before: Position
+    dice: tuple[int, ...]
     number: int
     """Its place among the legal moves."""
-    _names: Callable[[], list[str]] = field(compare=False)
+    position: Position
+    """Where it leads, with the opponent to move."""
 
     def __str__(self) -> str:
-        return self._names()[self.number]
+        return self.before.game.name_move(self)
 
     def __repr__(self) -> str:
         return f"<move {self}>"

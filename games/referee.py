@@ -1,7 +1,9 @@
 """The one place where a game is run: dice, legal moves and the end."""
 
+import numpy as np
+
 from games.compiled import Compiled, kernel
-from games.compiled.arrays import Board, Boards
+from games.compiled.arrays import Board, Boards, IntTable
 from games.history import History
 from games.randomness import Random, derive_seed
 from games.rules import Rules, throw_dice
@@ -17,6 +19,7 @@ class Referee(Compiled):
     roll: int
     moves: Boards
     count: int
+    played: IntTable  # for each ply so far, the numbers of its roll and of its move
     over: bool
     points: int  # once over, those of the side that would move next
 
@@ -26,6 +29,7 @@ class Referee(Compiled):
         self.dice = Random(derive_seed(seed, "dice"))
         self.luck = Random(derive_seed(seed, "luck"))
         self.moves = rules.new_boards(rules.max_moves)
+        self.played = np.empty((rules.max_plies, 2), np.int64)
 
     @kernel
     def begin(self, board: Board, number: int) -> None:
@@ -37,6 +41,8 @@ class Referee(Compiled):
 
     @kernel
     def play(self, move: int) -> None:
+        ply = self.history.ply
+        self.played[ply, 0], self.played[ply, 1] = self.roll, move
         self.history.push(self.moves[move])
         self.begin_turn(throw_dice(self.rules.roll_chances, self.dice))
 

@@ -6,8 +6,10 @@ The board is nine cells, row by row: 1 for the side to move, -1 for the other an
 import numpy as np
 
 from games.compiled.arrays import Board, Boards, Roll
+from games.drawing import View
 from games.errors import InputError
 from games.game import Game
+from games.position import Move
 from games.world import Recipe
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
@@ -56,8 +58,18 @@ def read_position(text: str) -> tuple[Board, int]:
     return board, seat
 
 
-def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
-    return [CELLS[cell] for cell in range(9) if board[cell] == 0]
+def name_move(move: Move) -> str:
+    return CELLS[int(np.flatnonzero(move.before.board == 0)[move.number])]
+
+
+def draw(view: View) -> str:
+    shown = {"X": view.piece(0, "X"), "O": view.piece(1, "O"), ".": " "}
+    cells = [
+        f"[{shown[mark]}]" if name == str(view.last_move) else f" {shown[mark]} "
+        for name, mark in zip(CELLS, str(view.position), strict=True)
+    ]
+    rows = [f"{3 - row}  " + "|".join(cells[3 * row : 3 * row + 3]) for row in range(3)]
+    return "\n   ---+---+---\n".join(rows) + "\n    a   b   c"
 
 
 GAME = Game(
@@ -71,7 +83,11 @@ GAME = Game(
     positions=5478,
     read_position=read_position,
     write_position=write_position,
-    name_moves=name_moves,
+    name_move=name_move,
+    draw=draw,
+    sides=("X", "O"),
+    ending="three in a row",
+    levels={"easy": "noise=2", "medium": "noise=0.6"},
     recipes={
         # Nothing is left to chance, so Q can be overwritten; wide exploration reaches every reply.
         "q-learning": Recipe(300_000, {"rate": 1, "epsilon": "1:0.5", "gamma": 0.95}),

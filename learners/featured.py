@@ -1,6 +1,5 @@
 """The base of the learners that see a game through one of its feature sets."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -33,4 +32,5 @@ class FeatureLearner(Learner[S]):
         assert isinstance(world, Game) and isinstance(settings, FeatureSettings)
         typed = settings.features or next(iter(world.features))
         name = find_name(typed, world.features, f"{world.name} feature set")
-        return dataclasses.replace(settings, features=name)
+        suited = world.features[name].settings.get(cls.name, {})
+        return super().resolve(world, {**suited, **given, "features": name})

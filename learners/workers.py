@@ -1,9 +1,11 @@
 """Run jobs side by side. Kernels release Python's lock, so threads use every core."""
 
+import collections
+import itertools
 import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
 from games.compiled import Compiled
@@ -11,6 +13,8 @@ from games.errors import InputError
 
 T = TypeVar("T")
 MAX_WORKERS = 1024
+JOBS_AHEAD = 4  # for each worker, how many jobs of a stream are handed out before they are needed
+POLL_SECONDS = 0.2
 
 
 class Halt(Compiled):
@@ -34,14 +38,17 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """A pool of threads. The calling thread only waits, so it is always free to hear Ctrl-C."""
+    """A pool of threads. The calling thread only waits, so it is always free to hear Ctrl-C.
+
+    A job is a function of no arguments that can be pickled, so that a subclass can send it away.
+    """
 
     def __init__(self, count: int | None = None) -> None:
         self.count = usable_cores() if count is None else count
         if not 1 <= self.count <= MAX_WORKERS:
             raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {count}")
         self.halt = Halt()
-        self._pool = ThreadPoolExecutor(
+        self._threads: Executor = ThreadPoolExecutor(
             self.count, initializer=setattr, initargs=(_thread, "halt", self.halt)
         )
 
@@ -50,26 +57,56 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         self.halt.raised = True
-        self._pool.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)
 
-    def run(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        return self._threads.submit(job)
+
+    def result(self, future: Future[T]) -> T:
+        """Wait for a job.
+
+        Raises KeyboardInterrupt if `halt` was raised, as it may be incomplete.
+        """
+        while not (self.halt.raised or wait([future], POLL_SECONDS).done):
+            pass
+        if self.halt.raised:
+            raise KeyboardInterrupt
+        return future.result()
+
+    def run(
+        self, jobs: Iterable[Callable[[], T]] = (), here: Callable[[], None] | None = None
+    ) -> list[T]:
         """The jobs' results, in order.
 
-        If `halt` is raised meanwhile, some may be incomplete. Then this waits for every job to
-        return, and raises KeyboardInterrupt.
+        `here` runs meanwhile in this process, and may change things in it. It has always returned
+        by the time that KeyboardInterrupt is raised.
         """
-        results = [future.result() for future in [self._pool.submit(job) for job in jobs]]
+        local = here and self._threads.submit(here)
+        futures = [self.submit(job) for job in jobs]
+        if local:
+            local.result()
+        results = [self.result(future) for future in futures]
         if self.halt.raised:
             raise KeyboardInterrupt
         return results
+
+    def stream(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+        """The jobs' results, in order, as they come.
+
+        Jobs are taken only shortly before they run.
+        """
+        futures = map(self.submit, jobs)
+        waiting = collections.deque(itertools.islice(futures, JOBS_AHEAD * self.count))
+        while waiting:
+            yield self.result(waiting.popleft())
+            waiting.extend(itertools.islice(futures, 1))
 
     def share_out(self, numbers: range, smallest: int = 1) -> list[range]:
         """Cut numbered work into pieces that shrink, so that all workers finish together."""
         pieces = []
         while numbers:
-            size = (
-                len(numbers) if self.count == 1 else max(len(numbers) // (self.count + 1), smallest)
-            )
+            share = max(len(numbers) // (self.count + 1), smallest)
+            size = len(numbers) if self.count == 1 else share
             pieces.append(numbers[:size])
             numbers = numbers[size:]
         return pieces

@@ -17,6 +17,10 @@ def split_name(text: str) -> tuple[str, str]:
     return (name, options) if at and name and not os.path.exists(text) else (text, "")
 
 
+def join_name(name: str, options: str) -> str:
+    return f"{name}@{options}" if options else name
+
+
 class Options:
     """The options given to one agent, which may only be of the `known` names."""
 

@@ -1,11 +1,12 @@
 """The names that users give agents: `pubeval`, `mcts@simulations=500`, `RUN@depth=4`."""
 
-import functools
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from games.backgammon import BACKGAMMON
 from games.catalog import find_world
 from games.checkers import CHECKERS
 from games.errors import InputError, find_name, quote
@@ -14,18 +15,21 @@ from games.world import World
 from learners.episodes import RandomPolicy
 from learners.evaluator import Evaluator, Formula
 from learners.learner import Learner
-from learners.players import HeuristicPlayer, RandomPlayer
+from learners.players import HeuristicPlayer, Player, RandomPlayer
 from learners.search import max_depth, new_search
+from learners.search.careless import Careless
 from learners.search.expectimax import CANDIDATES, MARGIN
 from learners.search.mcts import Mcts
-from selfplay.agent_options import Options, split_name
+from learners.solver import MAX_POSITIONS, Perfect
+from selfplay.agent_options import Options, join_name, split_name
 from selfplay.checkpoint import Checkpoint
+from selfplay.engines.gnubg import Gnubg
 from selfplay.engines.guicheckers import GuiCheckers
 from selfplay.files import PathLike
 from selfplay.playing import Agent
 from selfplay.run_folder import checkpoint_at
-
-__all__ = ["Agent", "AgentLike", "built_in_agents", "find_agent", "learned_agent"]
+from selfplay.shipped import shipped_checkpoints
+from selfplay.solutions import solution_of
 
 AgentLike = Agent | PathLike
 Builder = Callable[[str, str], Agent]  # from the full name and the text of the options
@@ -33,10 +37,14 @@ Builder = Callable[[str, str], Agent]  # from the full name and the text of the 
 SIMULATIONS, MAX_SIMULATIONS, EXPLORATION = 1000, 10_000_000, 1.4
 
 SUMMARIES = {
+    "pretrained": "the agent that is shipped for each game: @depth=4 or @time=0.1",
+    "pretrained-linear": "a linear checkers agent, with Samuel's terms",
     "random": "any legal move, each equally likely",
+    "perfect": "exact play, in games small enough to solve",
     "mcts": "tree search with random playouts: @simulations=1000 or @time=0.1",
     "material": "counts the pieces: @depth=4 or @time=0.1",
-    "pubeval": "Tesauro's linear benchmark player",
+    "pubeval": "Tesauro's linear backgammon player",
+    "gnubg": "the outside engine GNU Backgammon: @ply=0",
     "guicheckers": "the outside engine GuiCheckers: @depth=6",
 }
 
@@ -48,63 +56,14 @@ def find_agent(name: AgentLike, world: str | World) -> Agent:
         if name.world is not world:
             raise InputError(f"{name.name} plays {name.world.name}, not {world.name}")
         return name
-    text = os.fspath(name)
-    source, options = split_name(text)
-    built_in = _built_in_name(source, world) if isinstance(name, str) else None
+    source, options = split_name(os.fspath(name))
+    built_in = built_in_name(source, world) if isinstance(name, str) else None
     if built_in is None:
-        learner = Checkpoint.load(checkpoint_at(Path(source)), world).learner
-        return learned_agent(text, learner, options)
-    return built_in_agents(world)[built_in](text.replace(source, built_in, 1), options)
+        return _from_file(world, checkpoint_at(Path(source)), os.fspath(name), options)
+    return built_in_agents(world)[built_in](join_name(built_in, options), options)
 
 
-def learned_agent(name: str, learner: Learner[Any], options: str = "") -> Agent:
-    if isinstance(learner.world, Game):
-        return _searching(learner.world, learner.evaluator, name, options)
-    return _plain(learner.world, learner.policy, name, options)
-
-
-def built_in_agents(world: World) -> dict[str, Builder]:
-    partial = functools.partial
-    if not isinstance(world, Game):
-        return {"random": partial(_plain, world, RandomPolicy)}
-    agents: dict[str, Builder] = {
-        "random": partial(_plain, world, RandomPlayer),
-        "mcts": partial(_mcts, world),
-    }
-    if world.material is not None:
-        agents["material"] = partial(_searching, world, partial(Formula, world.material))
-    for name, score in world.heuristics.items():
-        agents[name] = partial(_plain, world, partial(HeuristicPlayer, score))
-    if world is CHECKERS:
-        agents["guicheckers"] = partial(GuiCheckers.agent, world)
-    return agents
-
-
-def _plain(world: World, make: Callable[[], Any], name: str, text: str) -> Agent:
-    Options(text, known=())
-    return Agent(name, world, make)
-
-
-def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: str) -> Agent:
-    options = Options(text, ["depth", "time", *(("candidates", "margin") if game.has_dice else ())])
-    seconds = options.seconds("time")
-    depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
-    filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
-    return Agent(
-        name, game, lambda: new_search(game, evaluator(), depth, seconds, *filters), seconds > 0
-    )
-
-
-def _mcts(game: Game, name: str, text: str) -> Agent:
-    options = Options(text, ["simulations", "time", "exploration"])
-    seconds, exploration = options.seconds("time"), options.number("exploration", EXPLORATION)
-    count = options.count(
-        "simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS
-    )
-    return Agent(name, game, lambda: Mcts(game.rules, count, exploration, seconds), seconds > 0)
-
-
-def _built_in_name(text: str, world: World) -> str | None:
+def built_in_name(text: str, world: World) -> str | None:
     """None if the text is meant as a path. A folder called `random` is written `./random`."""
     own = built_in_agents(world)
     try:
@@ -116,3 +75,86 @@ def _built_in_name(text: str, world: World) -> str | None:
     if name not in own:
         raise InputError(f"{quote(name)} does not play {world.name}: choose from {', '.join(own)}")
     return name
+
+
+def built_in_agents(world: World) -> dict[str, Builder]:
+    if not isinstance(world, Game):
+        return {"random": partial(_plain, world, RandomPolicy)}
+    agents: dict[str, Builder] = {
+        name: partial(_from_file, world, path) for name, path in shipped_checkpoints(world).items()
+    }
+    agents |= {"random": partial(_plain, world, RandomPlayer), "mcts": partial(_mcts, world)}
+    if (world.positions or 0) <= MAX_POSITIONS and not world.quiet_plies:
+        agents["perfect"] = partial(_perfect, world)
+    if world.material is not None:
+        agents["material"] = partial(_searching, world, partial(_material, world))
+    for name in world.heuristics:
+        agents[name] = partial(_plain, world, partial(_heuristic, world, name))
+    if world is BACKGAMMON:
+        agents["gnubg"] = partial(Gnubg.agent, world)
+    if world is CHECKERS:
+        agents["guicheckers"] = partial(GuiCheckers.agent, world)
+    return agents
+
+
+def learned_agent(name: str, learner: Learner[Any], options: str = "") -> Agent:
+    if isinstance(learner.world, Game):
+        return _searching(learner.world, learner.evaluator, name, options)
+    return _plain(learner.world, learner.policy, name, options)
+
+
+def _from_file(world: World, path: Path, name: str, text: str) -> Agent:
+    return learned_agent(name, Checkpoint.load(path, world).learner, text)
+
+
+def _plain(world: World, make: Callable[[], Any], name: str, text: str) -> Agent:
+    Options(text, known=())
+    return Agent(name, world, make)
+
+
+def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: str) -> Agent:
+    dice_options = ["candidates", "margin"] if game.has_dice else []
+    options = Options(text, ["depth", "time", "noise", *dice_options])
+    seconds, noise = options.seconds("time"), options.number("noise", 0)
+    depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
+    filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
+    make = partial(_search, game, evaluator, noise, depth, seconds, *filters)
+    return Agent(name, game, make, f"{seconds:g} s a move" if seconds else f"depth {depth}", seconds > 0)
+
+
+def _mcts(game: Game, name: str, text: str) -> Agent:
+    options = Options(text, ["simulations", "time", "exploration"])
+    seconds, exploration = options.seconds("time"), options.number("exploration", EXPLORATION)
+    count = options.count("simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS)
+    search = f"{seconds:g} s a move" if seconds else f"{count:,} simulations"
+    return Agent(name, game, partial(_tree, game, count, exploration, seconds), search, seconds > 0)
+
+
+def _perfect(game: Game, name: str, text: str) -> Agent:
+    solution_of(game)  # now, so that a game that is too large is refused before any is played
+    return _searching(game, partial(_solved, game), name, text)
+
+
+# What an agent makes its players with must survive pickling, so these cannot be lambdas.
+
+
+def _search(game: Game, evaluator: Callable[[], Evaluator], noise: float, *limits: Any) -> Player:
+    search = new_search(game, evaluator(), *limits)
+    return Careless(search, noise) if noise else search
+
+
+def _tree(game: Game, simulations: int, exploration: float, seconds: float) -> Player:
+    return Mcts(game.rules, simulations, exploration, seconds)
+
+
+def _heuristic(game: Game, name: str) -> Player:
+    return HeuristicPlayer(game.heuristics[name])
+
+
+def _material(game: Game) -> Evaluator:
+    assert game.material is not None
+    return Formula(game.material)
+
+
+def _solved(game: Game) -> Evaluator:
+    return Perfect(solution_of(game))

@@ -1,27 +1,35 @@
-"""A match between two agents. Games come in pairs: the same dice, with the seats swapped."""
+"""A match between two agents, and what can be concluded from it."""
 
-from collections.abc import Callable
+import dataclasses
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from games.catalog import find_world
-from games.errors import InputError, SelfplayError
+from games.errors import SelfplayError
 from games.game import Game
 from games.randomness import derive_seed
 from games.world import World
 from learners.workers import Workers
-from selfplay.agents import Agent, AgentLike, find_agent
-from selfplay.openings import openings
-from selfplay.pairs import Pairing, Played
+from selfplay.agents import AgentLike, find_agent
+from selfplay.cluster import open_workers
+from selfplay.files import PathLike
+from selfplay.openings import Openings
+from selfplay.pairs import Pairing, Played, pair_scores
+from selfplay.playing import Agent
 from selfplay.quantities import read_count, read_seed
-from selfplay.statistics import Interval, bounded_interval, elo
+from selfplay.record_files import check_writable, find_game, write_records
+from selfplay.sprt import Sprt, SprtResult, read_hypotheses
+from selfplay.statistics import Interval, bounded_interval, elo, normalised_elo, superiority
 
-DEFAULT_GAMES = 1000
-MAX_GAMES = 10_000_000
+DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 1000, 200_000
+MAX_GAMES, MAX_RECORDED_GAMES = 10_000_000, 100_000
+MIN_REPEATS = 100  # a sequential test gives up when so many pairs, and all the openings, add nothing
 
 Progress = Callable[[int, int], None]
-"""Is told, from any thread, of games just finished and of how many there are to play in all."""
+"""Is told of games just finished, and of how many there are to play in all."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,9 @@ class MatchResult:
     points_interval: Interval
     elo: float
     elo_interval: tuple[float | None, float | None]
+    normalised_elo: float | None
+    superiority: float
+    """The likelihood that the first agent wins more games than it loses."""
     distinct_games: int
     independent_pairs: int
     """The pairs that the intervals rest on. A replay that chance had no part in is not one."""
@@ -50,13 +61,7 @@ class MatchResult:
     """How it failed in each."""
     repeatable: bool
     """False if an agent plays by the clock, so that the seed does not decide the result."""
-
-
-def find_game(game: str | World) -> Game:
-    world = find_world(game)
-    if not isinstance(world, Game):
-        raise InputError(f"{world.name} is a task for one agent: try selfplay evaluate")
-    return world
+    sprt: SprtResult | None = None
 
 
 def match(
@@ -65,17 +70,32 @@ def match(
     second: AgentLike,
     games: int | str | None = None,
     *,
+    sprt: str | Sequence[float] | None = None,
+    normalised: bool = False,
+    record: PathLike | None = None,
+    force: bool = False,
     seed: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> MatchResult:
-    """Play `games` games, rounded up to whole pairs."""
-    game = find_game(game)
-    count = default_games(game) if games is None else read_count(games, "games", high=MAX_GAMES)
-    seed = derive_seed(read_seed(seed), "match")
-    agents = find_agent(first, game), find_agent(second, game)
-    with Workers(workers) as pool:
-        return play_match(game, agents, count, seed, pool, progress)
+    """Play `games` games, rounded up to whole pairs. With `sprt`, stop once the test is decided."""
+    game, seed = find_game(game), derive_seed(read_seed(seed), "match")
+    test = None if sprt is None else Sprt(read_hypotheses(sprt, normalised))
+    limit = MAX_GAMES if record is None else MAX_RECORDED_GAMES
+    default = min(DEFAULT_SPRT_GAMES, limit) if test else default_games(game)
+    count = read_count(default if games is None else games, "games", high=limit)
+    pairing = Pairing(game, (find_agent(first, game), find_agent(second, game)), seed, record is not None)
+    if record is not None:
+        check_writable(Path(record), force)
+    parts: list[Played] = []
+    try:
+        with open_workers(workers, scheduler) as pool:
+            _play(pairing, count, pool, parts, progress, test)
+    finally:  # after Ctrl-C too, the games so far are kept
+        if record is not None and parts:
+            write_records(game, itertools.chain(*map(pairing.records, parts)), Path(record))
+    return dataclasses.replace(summarise(pairing, Played.join(parts)), sprt=test and test.result())
 
 
 def default_games(game: Game) -> int:
@@ -83,33 +103,37 @@ def default_games(game: Game) -> int:
 
 
 def play_match(
-    game: Game,
-    agents: tuple[Agent, Agent],
-    games: int,
-    seed: int,
-    workers: Workers,
-    progress: Progress | None = None,
+    game: Game, agents: tuple[Agent, Agent], games: int, seed: int, workers: Workers
 ) -> MatchResult:
-    pairs = range((games + 1) // 2)
-    pairing = Pairing(game, agents, seed, openings(game, len(pairs), seed))
+    pairing, parts = Pairing(game, agents, seed), list[Played]()
+    _play(pairing, games, workers, parts)
+    return summarise(pairing, Played.join(parts))
 
-    def finished_pair() -> None:
+
+def _play(
+    pairing: Pairing,
+    games: int,
+    workers: Workers,
+    parts: list[Played],
+    progress: Progress | None = None,
+    test: Sprt | None = None,
+) -> None:
+    pairs, openings = range((games + 1) // 2), Openings(pairing.game, pairing.seed)
+    for played in pairing.stream(workers, pairs, openings):
+        parts.append(played.first(test.take(played)) if test else played)
         if progress:
-            progress(2, 2 * len(pairs))
-
-    return summarise(pairing, pairing.play_on(workers, pairs, finished_pair))
+            progress(2 * len(played.pairs), 2 * len(pairs))
+        if test and (test.result().verdict or test.repeats >= max(len(openings), MIN_REPEATS)):
+            return
 
 
 def summarise(pairing: Pairing, played: Played) -> MatchResult:
-    pairs, game = played.pairs[~played.pairs["void"]], pairing.game
+    pairs, evidence, results = played.valid(), played.independent(), pairing.game.results
     if not len(pairs):
         raise SelfplayError(f"every pair of games was void: {played.faults[0]}")
-    points = pairs["points"]
-    scores = (np.sign(points) + 1) / 2
-    independent = played.independent()
-    low, high = bounded_interval((np.sign(independent).mean(axis=1) + 1) / 2, 0, 1)
-    # A clean sweep is rated as though one of its games had been drawn.
-    margin = 0.5 / points.size
+    points, score = pairs["points"], float(pair_scores(pairs).mean())
+    low, high = bounded_interval(pair_scores(evidence), 0, 1)
+    margin = 0.5 / points.size  # a clean sweep is rated as though one of its games had been drawn
     seconds = pairs["nanoseconds"].sum(axis=0) / 1e9 / np.maximum(pairs["moves"].sum(axis=0), 1)
     return MatchResult(
         agents=(pairing.agents[0].name, pairing.agents[1].name),
@@ -117,16 +141,16 @@ def summarise(pairing: Pairing, played: Played) -> MatchResult:
         wins=int(np.sum(points > 0)),
         draws=int(np.sum(points == 0)),
         losses=int(np.sum(points < 0)),
-        score=float(scores.mean()),
+        score=score,
         score_interval=(low, high),
         points_per_game=float(points.mean()),
-        points_interval=bounded_interval(
-            independent.mean(axis=1), game.results[0], game.results[-1]
-        ),
-        elo=elo(float(np.clip(scores.mean(), margin, 1 - margin))) or 0.0,
+        points_interval=bounded_interval(evidence["points"].mean(axis=1), results[0], results[-1]),
+        elo=elo(min(max(score, margin), 1 - margin)) or 0.0,
         elo_interval=(elo(low), elo(high)),
+        normalised_elo=normalised_elo(pair_scores(evidence)),
+        superiority=superiority(pair_scores(evidence)),
         distinct_games=len(np.unique(pairs["fingerprints"])),
-        independent_pairs=len(independent),
+        independent_pairs=len(evidence),
         seconds_per_move=(float(seconds[0]), float(seconds[1])),
         void_pairs=len(played.faults),
         faults=played.faults,

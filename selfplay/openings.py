@@ -20,15 +20,22 @@ BALANCE_DEPTH = 6
 SHORT_GAME = 12  # a game of no more turns than this is searched to its end
 
 
-def openings(game: Game, count: int, seed: int) -> list[Opening]:
-    """At most `count` different openings.
+class Openings:
+    """The opening of each pair of games. They are found as needed, and repeat if they run out."""
 
-    If the game has too few, a match goes round them again.
-    """
-    if game.has_dice:
-        return [()]
-    found = itertools.islice(_all_openings(game, random.Random(seed)), min(count, MAX_OPENINGS))
-    return list(found) or [()]
+    def __init__(self, game: Game, seed: int) -> None:
+        self._found: list[Opening] = []
+        more = () if game.has_dice else _all_openings(game, random.Random(seed))
+        self._more = itertools.islice(more, MAX_OPENINGS)
+
+    def __getitem__(self, number: int) -> Opening:
+        if number >= len(self._found):
+            self._found += itertools.islice(self._more, number + 1 - len(self._found))
+        return self._found[number % len(self._found)] if self._found else ()
+
+    def __len__(self) -> int:
+        """How many have been found so far."""
+        return len(self._found)
 
 
 def _all_openings(game: Game, luck: random.Random) -> Iterator[Opening]:

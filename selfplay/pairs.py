@@ -1,20 +1,25 @@
 """Playing pairs of games: the same opening and the same dice, with the seats swapped."""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
 
+from games.compiled.arrays import IntTable, Reals
 from games.game import Game
+from games.records import Record
 from games.referee import Referee
 from learners.duel import play_out
 from learners.players import Player
 from learners.workers import Workers, current_halt
 from selfplay.engines.engine import Engine, EngineFault
-from selfplay.openings import Opening
+from selfplay.openings import Opening, Openings
 from selfplay.playing import Agent
+
+JOB_SECONDS, MAX_JOB_GROWTH = 0.2, 16
 
 PAIR = np.dtype(
     [
@@ -28,82 +33,121 @@ PAIR = np.dtype(
 )
 
 
+def pair_scores(pairs: np.ndarray) -> Reals:
+    """The share of each pair's games that the first agent won, with a draw as half."""
+    return np.asarray((np.sign(pairs["points"]).mean(axis=1) + 1) / 2)
+
+
 @dataclass(frozen=True)
 class Played:
     pairs: np.ndarray
     """One `PAIR` for each pair, in order."""
-    faults: list[str]
+    faults: list[str] = field(default_factory=list)
     """What went wrong in each void pair."""
+    logs: list[list[IntTable]] = field(default_factory=list)
+    """If asked for: for each pair and game, the numbers of each ply's roll and move."""
+    seconds: float = 0
 
     @classmethod
     def join(cls, parts: Sequence["Played"]) -> "Played":
-        faults = [fault for part in parts for fault in part.faults]
-        return cls(np.concatenate([part.pairs for part in parts]), faults)
+        pairs = np.concatenate([np.zeros(0, PAIR), *(part.pairs for part in parts)])
+        return cls(pairs, [fault for part in parts for fault in part.faults])
+
+    def first(self, count: int) -> "Played":
+        pairs = self.pairs[:count]
+        return Played(pairs, self.faults[: pairs["void"].sum()], self.logs[:count])
+
+    def valid(self) -> np.ndarray:
+        return np.asarray(self.pairs[~self.pairs["void"]])
 
     def independent(self) -> np.ndarray:
-        """The points of each pair that is evidence: not a replay that chance had no part in."""
-        pairs = self.pairs[~self.pairs["void"]]
+        """The pairs that are evidence: not void, and not a replay that chance had no part in."""
+        pairs = self.valid()
         counts = pairs["left_to_chance"].copy()
         counts[np.unique(pairs["fingerprints"], axis=0, return_index=True)[1]] = True
-        return np.asarray(pairs["points"][counts])
+        return np.asarray(pairs[counts])
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """All that decides the games between two agents, which are numbered by pair."""
+    """With an opening for each, this decides all the games between two agents, numbered by pair."""
 
     game: Game
     agents: tuple[Agent, Agent]
     seed: int
-    openings: Sequence[Opening]
+    logged: bool = False
 
-    def play_on(self, workers: Workers, numbers: range, finished: Callable[[], None]) -> Played:
-        self.play(range(0), finished)  # compiles in this thread, which Ctrl-C can interrupt
-        jobs = [functools.partial(self.play, part, finished) for part in workers.share_out(numbers)]
-        return Played.join(workers.run(jobs))
+    def stream(self, workers: Workers, numbers: range, openings: Openings) -> Iterator[Played]:
+        """The pairs in order, in batches that grow to take about `JOB_SECONDS` each."""
+        self.play(range(0), [])  # compiles in this thread, which Ctrl-C can interrupt
+        size = 1
 
-    def play(self, numbers: range, finished: Callable[[], None]) -> Played:
-        referee, halt = Referee(self.game.rules, self.seed), current_halt()
-        played = Played(np.zeros(len(numbers), PAIR), [])
+        def jobs(left: range) -> Iterator[Callable[[], Played]]:
+            while left:
+                count = min(size, -(-len(left) // workers.count))
+                yield self.job(left[:count], openings)
+                left = left[count:]
+
+        for played in workers.stream(jobs(numbers)):
+            affordable = int(JOB_SECONDS * len(played.pairs) / max(played.seconds, 1e-6))
+            size = max(min(affordable, size * MAX_JOB_GROWTH), 1)
+            yield played
+
+    def job(self, numbers: range, openings: Openings) -> Callable[[], Played]:
+        return functools.partial(self.play, numbers, [openings[number] for number in numbers])
+
+    def play(self, numbers: range, openings: Sequence[Opening]) -> Played:
+        referee, halt, started = Referee(self.game.rules, self.seed), current_halt(), time.perf_counter()
+        pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
         with self.agents[0].playing() as first, self.agents[1].playing() as second:
-            for pair, number in zip(played.pairs, numbers, strict=True):
+            for pair, number, opening in zip(pairs, numbers, openings, strict=True):
                 if halt.raised:
                     break
+                log = []
                 try:
                     for seat in range(2):
-                        self._play_game(referee, (first, second), number, seat, pair)
+                        referee.begin(self.game.rules.start, number)
+                        referee.luck.restart(2 * number + seat)
+                        _play_game(referee, (first, second), opening, seat, pair)
+                        log += [referee.played[: referee.history.ply].copy()] if self.logged else []
                 except EngineFault as fault:
-                    pair["void"] = True
-                    played.faults.append(str(fault))
-                finished()
-        return played
+                    pair["void"], log = True, []
+                    faults.append(str(fault))
+                logs += [log] * self.logged
+        return Played(pairs, faults, logs, time.perf_counter() - started)
 
-    def _play_game(
-        self,
-        referee: Referee,
-        players: Sequence[Player | Engine],
-        number: int,
-        seat: int,
-        pair: Any,
-    ) -> None:
-        """Play one game, with the first agent in `seat`, and enter it in the pair's record."""
-        opening = self.openings[number % len(self.openings)]
-        referee.begin(self.game.rules.start, number)
-        referee.luck.restart(2 * number + seat)
-        for move in opening:
-            referee.play(move)
-        engines = [player for player in players if isinstance(player, Engine)]
-        for engine in engines:
-            engine.ready()
-        mover = (seat + len(opening)) % 2  # the agent that moves first after the opening
-        order, thinking = slice(None, None, -1 if mover else 1), np.zeros(2, np.int64)
-        # An outside engine is not compiled, so then the same loop runs as Python.
-        loop: Any = cast(Any, play_out).py_func if engines else play_out
-        points = loop(referee, *players[order], thinking, current_halt())
-        history = referee.history
-        plies = history.ply - len(opening)
-        pair["points"][seat] = -points if mover else points
-        pair["fingerprints"][seat] = hash(tuple(history.keys[: history.ply + 1].tolist()))
-        pair["nanoseconds"][order] += thinking
-        pair["moves"][order] += (plies + 1) // 2, plies // 2
-        pair["left_to_chance"] |= referee.dice.draws + referee.luck.draws > 0
+    def records(self, played: Played) -> Iterator[Record]:
+        """The logged games, without those of void pairs."""
+        names = [agent.name for agent in self.agents]
+        names[1] += " (2)" * (names[0] == names[1])
+        rolls = list(self.game.rolls)
+        for pair, logs in zip(played.pairs, played.logs, strict=True):
+            for seat, log in enumerate(logs):
+                result = int(pair["points"][seat]) * (-1 if seat else 1)
+                record = Record(self.game.start, (names[seat], names[1 - seat]), result=result)
+                for roll, move in log.tolist():
+                    record.moves.append(record.final.moves(rolls[roll])[move])
+                yield record
+
+
+def _play_game(
+    referee: Referee, players: Sequence[Player | Engine], opening: Opening, seat: int, pair: Any
+) -> None:
+    """Play one game, with the first agent in `seat`, and enter it in the pair's record."""
+    for move in opening:
+        referee.play(move)
+    engines = [player for player in players if isinstance(player, Engine)]
+    for engine in engines:
+        engine.ready()
+    mover = (seat + len(opening)) % 2  # the agent that moves first after the opening
+    order, thinking = slice(None, None, -1 if mover else 1), np.zeros(2, np.int64)
+    # An outside engine is not compiled, so then the same loop runs as Python.
+    loop: Any = cast(Any, play_out).py_func if engines else play_out
+    points = loop(referee, *players[order], thinking, current_halt())
+    history = referee.history
+    plies = history.ply - len(opening)
+    pair["points"][seat] = -points if mover else points
+    pair["fingerprints"][seat] = hash(tuple(history.keys[: history.ply + 1].tolist()))
+    pair["nanoseconds"][order] += thinking
+    pair["moves"][order] += (plies + 1) // 2, plies // 2
+    pair["left_to_chance"] |= referee.dice.draws + referee.luck.draws > 0

@@ -2,8 +2,9 @@
 
 import contextlib
 import itertools
+import weakref
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from games.errors import InputError
 from games.position import Move, Position
@@ -14,45 +15,98 @@ from learners.players import Player
 from learners.workers import Workers
 from selfplay.engines.engine import Engine
 
+T = TypeVar("T")
+
+
+def referee_at(position: Position, dice: Sequence[int] | None, past: Sequence[Move] = ()) -> Referee:
+    """A referee with `position` to be played, which knows the moves that led there."""
+    game = position.game
+    referee = Referee(game.rules, seed=0)
+    referee.begin((past[0].before if past else position).board, 0)
+    for move in past:
+        referee.begin_turn(game.roll_number(move.dice))
+        if referee.over:  # people play on where the rules would let them claim a draw
+            break
+        referee.play(move.number)
+    if referee.over:
+        referee.begin(position.board, 0)
+    referee.begin_turn(game.roll_number(dice))
+    return referee
+
 
 class Agent:
-    """It makes a new player, or a policy for a task, for each thread that asks."""
+    """It makes a player, or a policy for a task, for each thread that asks."""
 
-    def __init__(self, name: str, world: World, make: Callable[[], Any], uses_clock: bool = False):
+    def __init__(
+        self, name: str, world: World, make: Callable[[], Any], search: str = "", uses_clock: bool = False
+    ) -> None:
         self.name, self.world, self._make = name, world, make
+        self.search = search
+        """How far it looks ahead, in words."""
         self.uses_clock = uses_clock
         """Whether its moves depend on the time, so that a seed does not decide its games."""
         self._choices = itertools.count()
+        # Outside engines are slow to start, so they wait here between jobs, and end with the agent.
+        self._idle: list[Engine] = []
+        weakref.finalize(self, _close_all, self._idle)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Agent, (self.name, self.world, self._make, self.search, self.uses_clock)
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Player | Engine]:
-        """A player. An outside engine's process ends with the block."""
-        player = self._make()
-        with contextlib.closing(player) if isinstance(player, Engine) else contextlib.nullcontext():
+        """A player for this thread alone."""
+        try:
+            player = self._idle.pop()
+        except IndexError:
+            player = self._make()
+        try:
             yield player
+        finally:
+            if isinstance(player, Engine):
+                self._idle.append(player)
 
     def policy(self) -> Policy:
         policy: Policy = self._make()
         return policy
 
-    def choose(self, position: Position, dice: Sequence[int] | None = None) -> Move:
-        """The agent's move. Equally good moves are chosen between at random."""
-        game = position.game
-        if game is not self.world:
-            raise InputError(f"{self.name} plays {self.world.name}, not {game.name}")
-        moves = position.moves(dice)
-        if not moves:
+    def choose(
+        self, position: Position, dice: Sequence[int] | None = None, past: Sequence[Move] = ()
+    ) -> Move:
+        """The agent's move. Equally good moves are chosen between at random.
+
+        `past` holds the moves that led to the position, for games with a rule about repetition.
+        """
+        return self.think(position, dice, past, lambda player, referee, moves: moves[player.choose(referee)])
+
+    def think(
+        self,
+        position: Position,
+        dice: Sequence[int] | None,
+        past: Sequence[Move],
+        thought: Callable[[Any, Referee, list[Move]], T],
+        luck: int | None = None,
+    ) -> T:
+        """Call `thought` with a player, a referee and the legal moves, where Ctrl-C can end it."""
+        if position.game is not self.world:
+            raise InputError(f"{self.name} plays {self.world.name}, not {position.game.name}")
+        if not (moves := position.moves(dice)):
             raise InputError(f"the game is over at {position}, so there is no move to choose")
-        referee = Referee(game.rules, seed=0)
-        referee.begin(position.board, next(self._choices))
-        referee.begin_turn(game.roll_number(dice))
+        referee, results = referee_at(position, dice, past), []
+        referee.luck.restart(next(self._choices) if luck is None else luck)
 
-        def think() -> int:
+        def job() -> None:
             with self.playing() as player:
-                return player.choose(referee)
+                results.append(thought(player, referee, moves))
 
-        with Workers(1) as worker:  # so that Ctrl-C can end a deep search
-            return moves[worker.run([think])[0]]
+        with Workers(1) as worker:
+            worker.run(here=job)
+        return results[0]
 
     def __repr__(self) -> str:
         return f"<{self.world.name} agent {self.name}>"
+
+
+def _close_all(engines: list[Engine]) -> None:
+    for engine in engines:
+        engine.close()

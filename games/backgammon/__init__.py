@@ -7,8 +7,11 @@ from collections.abc import Mapping
 from games.backgammon import features, notation
 from games.backgammon.board import BACKGAMMON as THREE_POINTS
 from games.backgammon.board import BAR, GAMMON, SINGLE, result, starting_board
+from games.backgammon.drawing import draw
+from games.backgammon.mat import MAT
 from games.backgammon.moves import moves, rows_needed
 from games.backgammon.pubeval import pubeval
+from games.backgammon.reading import read_move
 from games.game import Dice, Game
 from games.world import Recipe
 
@@ -40,7 +43,13 @@ def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Gam
         baselines=("pubeval", "random"),
         read_position=functools.partial(notation.read_position, checkers=checkers),
         write_position=notation.write_position,
-        name_moves=notation.name_moves,
+        name_move=notation.name_move,
+        read_move=read_move,
+        record_format=MAT,
+        draw=draw,
+        sides=("Red", "White"),
+        ending="every checker is borne off",
+        result_names={SINGLE: "win", GAMMON: "gammon", THREE_POINTS: "backgammon"},
         recipes={"network": Recipe(games), "td-gammon": Recipe(settings={"features": "raw"})},
     )
 

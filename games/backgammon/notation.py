@@ -3,14 +3,14 @@
 import base64
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 import numpy as np
 
 from games.backgammon.board import BAR, HALF, MOVER, OFF, OPPONENT, POINTS, SIZE
 from games.backgammon.moves import DICE_IN_A_DOUBLE, sources, step
-from games.compiled.arrays import Board, Boards
+from games.compiled.arrays import Board
 from games.errors import InputError
+from games.position import Move
 
 ID_BITS = 80
 ID_PATTERN = re.compile(r"[A-Za-z0-9+/]{14}")
@@ -48,33 +48,33 @@ def read_position(text: str, checkers: int) -> tuple[Board, int]:
     return board, 0
 
 
-def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
-    routes = routes_by_result(board, dice)
-    return [_write_move(routes[row.tobytes()]) for row in after]
+def name_move(move: Move) -> str:
+    return _write_move(steps_of(move))
 
 
-def routes_by_result(board: Board, dice: tuple[int, ...]) -> dict[bytes, list[Step]]:
-    """One way to reach each board that the dice allow, filed as the next player sees that board."""
-    orders = [dice[:1] * DICE_IN_A_DOUBLE] if dice[0] == dice[1] else [dice, dice[::-1]]
-    routes: dict[bytes, list[Step]] = {}
-    for order in orders:
-        for reached, steps in _routes(board, order, BAR):
-            routes.setdefault(np.roll(reached, HALF).tobytes(), steps)
-    return routes
+def dice_orders(dice: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return [dice[:1] * DICE_IN_A_DOUBLE] if dice[0] == dice[1] else [dice, dice[::-1]]
 
 
-def _routes(
-    board: Board, dice: tuple[int, ...], ceiling: int
-) -> Iterator[tuple[Board, list[Step]]]:
-    yield board, []
-    allowed = sources(board, dice[0]) if dice else 0
-    for source in range(ceiling, OFF, -1):
-        if allowed >> source & 1:
-            moved = board.copy()
-            step(moved, source, dice[0])
-            hit = bool(moved[OPPONENT + BAR] > board[OPPONENT + BAR])
-            for reached, steps in _routes(moved, dice[1:], source):
-                yield reached, [(source, max(source - dice[0], OFF), hit), *steps]
+def steps_of(move: Move) -> list[Step]:
+    """A move one die at a time.
+
+    From back to front, each step must start from the last point that has a checker too many. Of the
+    two orders of the dice, the one that uses both is the legal one.
+    """
+    goal, routes = np.roll(move.position.board, HALF), []
+    for order in dice_orders(move.dice):
+        board, steps = move.before.board, []
+        for die in order:
+            source = int(max(np.flatnonzero(board[:HALF] > goal[:HALF]), default=OFF))
+            if not sources(board, die) >> source & 1:
+                break
+            on_bar = board[OPPONENT + BAR]
+            step(board, source, die)
+            steps.append((source, max(source - die, OFF), bool(board[OPPONENT + BAR] > on_bar)))
+        if (board == goal).all():
+            routes.append(steps)
+    return max(routes, key=len)
 
 
 def _write_move(steps: list[Step]) -> str:

@@ -3,6 +3,10 @@
 from games.checkers import features, moves, notation, samuel_terms
 from games.checkers.ballots import BALLOTS
 from games.checkers.board import mask_of, new_board
+from games.checkers.drawing import draw
+from games.checkers.material import material
+from games.checkers.pdn import PDN
+from games.checkers.reading import read_move
 from games.game import Game
 from games.world import Recipe
 
@@ -27,15 +31,20 @@ CHECKERS = Game(
         "mitchell": features.MITCHELL,
         "samuel": samuel_terms.SAMUEL,
     },
-    material=samuel_terms.material,
-    baselines=("material@depth=2", "random"),
+    material=material,
+    baselines=("material", "random"),
     openings=BALLOTS,
     read_position=notation.read_position,
     write_position=notation.write_position,
-    name_moves=notation.name_moves,
+    name_move=notation.name_move,
+    read_move=read_move,
+    draw=draw,
+    sides=notation.COLOUR_NAMES,
+    ending="the other side has no move left",
+    record_format=PDN,
     recipes={
-        "network": Recipe(100_000, {**VARIED, "depth": "1:2", "gamma": 0.995}),
-        "linear": Recipe(20_000, {**VARIED, "features": "samuel", "depth": 2}),
+        "network": Recipe(150_000, {**VARIED, "depth": "1:2", "gamma": 0.995}),
+        "linear": Recipe(20_000, {**VARIED, "features": "samuel", "lambda": 0.7}),
         "samuel": Recipe(5_000, {"random_plies": 4, "features": "samuel"}),
     },
 )

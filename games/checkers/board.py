@@ -20,11 +20,11 @@ import numpy as np
 
 from games.compiled import helper
 from games.compiled.arrays import Board
-from games.compiled.bits import WORD_BYTES, read_word, reverse_bits, write_word
+from games.compiled.bits import WORD_BYTES, lowest_bit, read_word, reverse_bits, write_word
 
 Masks = tuple[int, int, int]  # the mover's pieces, the opponent's, the kings
 
-SQUARES = 32
+SQUARES, ROW = 32, 4
 PIECES = 12
 BITS = 35
 SIZE = 3 * WORD_BYTES
@@ -36,7 +36,12 @@ def mask_of(*squares: int) -> int:
 
 
 def squares_in(mask: int) -> list[int]:
-    return [bit - bit // 9 + 1 for bit in range(BITS) if mask >> bit & 1]
+    squares = []
+    while mask:
+        bit = lowest_bit(mask)
+        squares.append(bit - bit // 9 + 1)
+        mask &= mask - 1
+    return squares
 
 
 ALL = mask_of(*range(1, SQUARES + 1))

@@ -41,6 +41,7 @@ def _without_gaps(mask: int) -> int:
 MITCHELL = FeatureSet(
     ["bias", *(f"{side} {what}" for what in ("pieces", "kings", "threatened") for side in SIDES)],
     mitchell_features,
+    settings={"linear": {"lambda": 0}},  # the rule that goes with them in the book
 )
 SQUARE_BY_SQUARE = FeatureSet(
     [

@@ -1,13 +1,13 @@
 """Checkers as text: FEN positions, and moves such as `11-15` and `9x18x27`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from games.checkers.board import (
     DIRECTIONS,
     FAR_ROW,
     PIECES,
+    ROW,
     SQUARES,
     Masks,
     handed_over,
@@ -19,8 +19,11 @@ from games.checkers.board import (
     unpack,
 )
 from games.checkers.moves import all_victims, finished, moved, steppers, victims
-from games.compiled.arrays import Board, Boards
+from games.compiled.arrays import Board
 from games.errors import InputError, quote
+from games.position import Move, Position
+
+Path = tuple[int, ...]  # the squares that a piece stands on in one move
 
 COLOURS = "BW"  # by seat: Black moves first
 COLOUR_NAMES = ("Black", "White")
@@ -34,7 +37,8 @@ def from_blacks_side(board: Board, seat: int) -> Masks:
 
 
 def square_number(bit: int, seat: int) -> int:
-    return squares_in(turned(bit) if seat else bit)[0]
+    (square,) = squares_in(bit)
+    return SQUARES + 1 - square if seat else square
 
 
 def write_position(board: Board, seat: int) -> str:
@@ -83,14 +87,27 @@ def _read_pieces(listed: str) -> Iterator[tuple[int, bool]]:
             yield square, bool(piece[1])
 
 
-def name_moves(board: Board, seat: int, dice: tuple[int, ...], after: Boards) -> list[str]:
-    masks = unpack(board)
-    is_capture = bool(all_victims(masks, masks[0]))
-    names = defaultdict(list)  # a king can jump round a circle either way, to the same result
-    for reached, path in _jumps(masks, []) if is_capture else _steps(masks):
-        squares = (str(square_number(bit, seat)) for bit in path)
-        names[finished(reached)].append(("x" if is_capture else "-").join(squares))
-    return [names[unpack(row)].pop() for row in after]
+def name_move(move: Move) -> str:
+    before, reached = move.before, unpack(move.position.board)
+    same = [path for path, result in legal_paths(before).items() if result == reached]
+    # A king can jump round a circle either way, to the same result.
+    earlier = before.moves()[: move.number] if len(same) > 1 else []
+    return write_path(same[[other.position for other in earlier].count(move.position)])
+
+
+def write_path(path: Path) -> str:
+    is_jump = abs((path[0] - 1) // ROW - (path[1] - 1) // ROW) == 2
+    return ("x" if is_jump else "-").join(map(str, path))
+
+
+def legal_paths(position: Position) -> dict[Path, Masks]:
+    """The squares of each legal move, and the position that it leaves to the opponent."""
+    masks = unpack(position.board)
+    ways = _jumps(masks, []) if all_victims(masks, masks[0]) else _steps(masks)
+    return {
+        tuple(square_number(bit, position.seat) for bit in path): finished(reached)
+        for reached, path in ways
+    }
 
 
 def _steps(masks: Masks) -> Iterator[tuple[Masks, list[int]]]:

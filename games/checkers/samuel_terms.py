@@ -5,6 +5,7 @@ active side sees them, so the passive side always plays White's part.
 """
 
 from games.checkers.board import ALL, DIRECTIONS, Masks, handed_over, mask_of, shift, turned, unpack
+from games.checkers.material import FULL_SIDE, MAN, lead, piece_values
 from games.checkers.moves import all_victims, may_go, moved, steppers, victims
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Vector
@@ -32,8 +33,6 @@ CONNECTED = ((DENY, MOB), (MOBIL, DENY), (MOBIL, CENT))
 FIRST_CONNECTIVE = len(TERMS)
 MATERIAL = len(TERMS) + len(CONNECTIVES)
 
-MAN, KING = 2, 3
-FULL_SIDE = 12 * MAN
 FEW_PIECES = 6  # in material, for CORN
 
 CENTRE = mask_of(10, 11, 14, 15, 18, 19, 22, 23)
@@ -48,19 +47,6 @@ OUTER_DIAGONALS = mask_of(3, 8, 12, 21, 25, 30)
 OWN_FILES = mask_of(1, 2, 3, 4, 9, 10, 11, 12, 17, 18, 19, 20, 25, 26, 27, 28)
 
 
-@helper
-def _material(pieces: int, kings: int) -> int:
-    return MAN * count_bits(pieces & ~kings) + KING * count_bits(pieces & kings)
-
-
-@kernel
-def material(board: Board) -> float:
-    """The mover's lead, between -1 and 1. A trade makes a lead count for more."""
-    active, passive, kings = unpack(board)
-    mine, theirs = _material(active, kings), _material(passive, kings)
-    return (mine - theirs) / (mine + theirs + FULL_SIDE)
-
-
 @kernel
 def samuel_features(board: Board, out: Vector) -> None:
     """Each term as the mover's value minus the opponent's, then the connectives and material."""
@@ -73,7 +59,7 @@ def samuel_features(board: Board, out: Vector) -> None:
     for pair, (first, second) in enumerate(CONNECTED):
         # In the order: both are positive, the first only, the second only, neither.
         out[FIRST_CONNECTIVE + 4 * pair + 2 * (out[first] <= 0) + (out[second] <= 0)] = 1
-    out[MATERIAL] = material(board) * 3 * FULL_SIDE / MAN  # about 1 for a man, early in the game
+    out[MATERIAL] = lead(masks) * 3 * FULL_SIDE / MAN  # about 1 for a man, early in the game
 
 
 @kernel
@@ -100,7 +86,7 @@ def _add_placement_terms(masks: Masks, sign: int, out: Vector) -> None:
     out[DIA] += sign * on_diagonals
     beside = count_bits(passive & NEXT_DIAGONALS) + 0.5 * count_bits(passive & OUTER_DIAGONALS)
     out[DIAV] += sign * (1.5 * on_diagonals + beside)
-    mine, theirs = _material(active, kings), _material(passive, kings)
+    mine, theirs = piece_values(active, kings), piece_values(passive, kings)
     odd = count_bits((active | passive) & OWN_FILES) % 2 == 1
     out[MOVE] += sign * (mine == theirs and mine + theirs < FULL_SIDE and odd)
 
@@ -177,7 +163,7 @@ def _add_mobility_terms(masks: Masks, sign: int, out: Vector) -> None:
     out[RECAP] += sign * count_bits(traded)
     out[THRET] += sign * count_bits(threatening)
     out[CNTR] += sign * count_bits((active | reached) & CENTRE)
-    mine, theirs = _material(active, kings), _material(passive, kings)
+    mine, theirs = piece_values(active, kings), piece_values(passive, kings)
     out[CORN] += sign * (mine <= FEW_PIECES and theirs > mine and reached & DOUBLE_CORNERS != 0)
 
 

@@ -37,6 +37,7 @@ WINS, LOSSES, PROMOTIONS, BLACK_MARKS = range(len(COUNTS))
 class SamuelSettings(SelfPlaySettings):
     depth: Schedule = setting(3, "the turns that both players look ahead", 1, MAX_DEPTH)
     rate: Schedule = setting("0.002:0", "the learning rate", 0)
+    gamma: float = setting(0.9, "the discount, for each turn of its own, on all but material", 0, 1)
     terms: int = setting(16, "how many terms are in use at once, besides material", 1, 10_000)
     tallies: int = setting(32, "games as the least useful term before it is replaced", 1, 10**9)
     series: int = setting(10, "games in a series; Alpha replaces Beta by winning one", 1, 10**9)
@@ -51,7 +52,9 @@ class Alpha(Compiled):
 
     self_play: SelfPlay
     linear: Linear
+    material: Linear  # with no weight but the fixed one
     rote: Rote
+    gamma: float
     in_use: Reals  # 1 for each term that is learning
     correlations: Reals  # of each term's sign with the sign of what was still to be gained
     squared_errors: Reals
@@ -69,21 +72,15 @@ class Alpha(Compiled):
                 or history.rules.forcing(board)
             ):
                 continue
-            target = backed_up_value(game, self.rote, ply + 2)
-            self.rote.remember(board, target)
-            add_sample(
-                self.squared_errors, self.linear.learn(board, target, rate, self.in_use) ** 2
-            )
-            self.correlate(target - self.material_value())
-
-    @kernel
-    def material_value(self) -> float:
-        total = 0.0
-        for term in range(len(self.in_use)):
-            total += (
-                (1 - self.in_use[term]) * self.linear.weights[term] * self.linear.features[term]
-            )
-        return total
+            found = backed_up_value(game, self.rote, ply + 2)
+            self.rote.remember(board, found)
+            # With no reward, nothing would stop the terms from propping one another up. Discounted,
+            # they have one meaning: the material that is soon to be won.
+            material = backed_up_value(game, self.material, ply + 2)
+            target = material + self.gamma * (found - material)
+            error = self.linear.learn(board, target, rate, self.in_use)
+            add_sample(self.squared_errors, error * error)
+            self.correlate(target - self.material.value(board))
 
     @kernel
     def correlate(self, gain: float) -> None:
@@ -105,8 +102,9 @@ class Samuel(SelfPlayLearner[SamuelSettings]):
             raise InputError(
                 f"samuel needs a feature named {MATERIAL}; {settings.features} has none"
             )
-        self.alpha, self.beta, self.correlations = np.zeros((3, len(names)))
-        self.alpha[names.index(MATERIAL)] = self.beta[names.index(MATERIAL)] = MATERIAL_WEIGHT
+        self.material = MATERIAL_WEIGHT * (np.array(names) == MATERIAL)
+        self.alpha, self.beta = self.material.copy(), self.material.copy()
+        self.correlations = np.zeros(len(names))
         # The terms in use come first. The rest are the reserve, in the order of their return.
         terms = [term for term, name in enumerate(names) if name != MATERIAL]
         self.queue = np.random.default_rng(seed).permutation(np.array(terms, np.int64))
@@ -129,6 +127,7 @@ class Samuel(SelfPlayLearner[SamuelSettings]):
     def _alpha(self) -> Alpha:
         alpha = Alpha()
         alpha.linear = Linear(self.features, self.alpha)
+        alpha.material, alpha.gamma = Linear(self.features, self.material), self.settings.gamma
         alpha.rote = Rote(alpha.linear, self.rote_keys, self.rote_values)
         beta = Linear(self.features, self.beta)
         alpha.self_play = SelfPlay(self.game, self.settings, self.seed, alpha.rote, beta)
@@ -137,7 +136,7 @@ class Samuel(SelfPlayLearner[SamuelSettings]):
         return alpha
 
     def train(self, stint: Stint, workers: Workers) -> None:
-        workers.run([lambda: self._play_games(stint)])
+        workers.run(here=lambda: self._play_games(stint))
 
     def _play_games(self, stint: Stint) -> None:
         alpha, first = self._alpha(), self.episodes

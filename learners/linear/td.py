@@ -114,7 +114,7 @@ class LinearLearner(SelfPlayLearner[LinearSettings]):
             rates, lambdas = settings.rate.at(progress), settings.lambda_.at(progress)
             self.episodes += updates.play_games(self.episodes, rates, lambdas)
 
-        workers.run([play])
+        workers.run(here=play)
 
     def metrics(self) -> dict[str, float]:
         return {"loss": mean_of(self.squared_errors)}

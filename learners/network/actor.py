@@ -1,28 +1,16 @@
 """Self-play on frozen weights. It yields boards, and the chances to learn for each."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Boards, Matrix, Reals
 from games.compiled.bits import copy_board
 from learners.network.inference import Network
+from learners.network.rounds import Experience
 from learners.self_play import SelfPlay, lambda_returns
 
 EVEN = 0.5  # measured from here, the other side's chances are ours negated and reversed
 GAMES_AT_ONCE = 16  # buffers must have room for so many games of the greatest length
-
-
-@dataclass(frozen=True)
-class Experience:
-    boards: Boards
-    targets: Matrix
-
-    @classmethod
-    def join(cls, parts: list["Experience"]) -> "Experience":
-        boards, targets = zip(*((part.boards, part.targets) for part in parts), strict=True)
-        return cls(np.concatenate(boards), np.concatenate(targets))
 
 
 class Actor(Compiled):

@@ -1,13 +1,36 @@
-"""A network's weights, laid out for inference."""
+"""A network's weights, laid out for inference, and the state of their optimiser."""
 
 import itertools
 from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from games.compiled.arrays import Matrix, Vector
 from learners.learner import Arrays
 from learners.network.lanes import aligned_zeros, padded
+
+T = TypeVar("T")
+MAX_ROTATED = 640  # the eigenvectors of a longer axis would take longer than the steps they save
+
+
+class SoapState(NamedTuple, Generic[T]):
+    """What the optimiser keeps for one layer: arrays in a checkpoint, and tensors at work."""
+
+    mean: T
+    square: T
+    row_covariance: T
+    column_covariance: T
+    row_basis: T
+    column_basis: T
+
+
+def new_soap_state(rows: int, columns: int) -> SoapState[Matrix]:
+    bases = [
+        np.eye(size if size <= MAX_ROTATED else 0, dtype=np.float32) for size in (rows, columns)
+    ]
+    mean, square = np.zeros((2, rows, columns), np.float32)
+    return SoapState(mean, square, np.zeros_like(bases[0]), np.zeros_like(bases[1]), *bases)
 
 
 class Weights:
@@ -42,6 +65,12 @@ class Weights:
         """Copy in arrays that are ordered and shaped as `arrays` are."""
         for own, value in zip(self.arrays().values(), values, strict=True):
             np.copyto(own, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled without the padding, and aligned again on arrival."""
+        return Weights, (self.sizes,), list(self.arrays().values())
+
+    __setstate__ = assign
 
     def randomise(self, seed: int) -> None:
         """Small uniform weights, which shrink with the root of a layer's inputs, and no biases."""

@@ -46,9 +46,9 @@ class Expectimax(Search):
     def choose(self, referee: Referee) -> int:
         begin_search(self)
         history, moves = referee.history, referee.moves[: referee.count]
-        deepest = 1 if len(moves) == 1 and not self.rate_all else self.depth
+        deepest = 1 if len(moves) == 1 and not self.rate_all else self.depth  # no choice to weigh
         for depth in range(1 if self.time_limit else deepest, deepest + 1):
-            self.rate(history, moves, depth)
+            self.rate(history, moves, depth, self.rate_all)
             if self.stopped:
                 break
             self.depth_reached = depth
@@ -61,7 +61,7 @@ class Expectimax(Search):
         return choice
 
     @kernel
-    def rate(self, history: History, moves: Boards, depth: int) -> float:
+    def rate(self, history: History, moves: Boards, depth: int, unfiltered: bool) -> float:
         """Fill `ratings[depth]`, and return the best. Moves that are filtered out get -inf."""
         ratings, followed = self.ratings[depth, : len(moves)], self.followed[depth]
         best = -math.inf
@@ -72,8 +72,8 @@ class Expectimax(Search):
             best = max(best, ratings[move])
         if depth == 1:
             return best
-        floor, best = best - self.margin, -math.inf
-        for _ in range(min(self.candidates, len(moves))):
+        floor, best = -math.inf if unfiltered else best - self.margin, -math.inf
+        for _ in range(len(moves) if unfiltered else min(self.candidates, len(moves))):
             move = _best_not_followed(ratings, followed)
             if ratings[move] < floor:
                 break
@@ -93,7 +93,7 @@ class Expectimax(Search):
         for roll in range(len(rules.rolls) if points is None else 0):
             if not must_stop(self):
                 count = rules.moves(board, rules.rolls[roll], after)
-                total += rules.roll_chances[roll] * self.rate(history, after[:count], depth)
+                total += rules.roll_chances[roll] * self.rate(history, after[:count], depth, False)
         pop(history)
         return total
 

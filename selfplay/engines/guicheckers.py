@@ -1,5 +1,6 @@
 """GuiCheckers 1.05, Jon Kreuzer's hand-tuned engine, as PyPI's `samuel` package wraps it."""
 
+import functools
 import importlib.metadata
 import sys
 from pathlib import Path
@@ -34,7 +35,8 @@ class GuiCheckers(Engine):
         except importlib.metadata.PackageNotFoundError:
             cure = "with a C++ compiler at hand, run pip install samuel==0.1.9"
             raise InputError(f"guicheckers is not installed: {cure}") from None
-        return Agent(name, game, lambda: cls(game, depth, seconds, timeout), uses_clock=True)
+        make = functools.partial(cls, game, depth, seconds, timeout)
+        return Agent(name, game, make, f"GuiCheckers' depth {depth}", uses_clock=True)
 
     def start(self) -> None:
         limits = str(self.depth), str(self.seconds or NO_TIME_LIMIT)

@@ -24,7 +24,8 @@ def main(depth: int, seconds: int) -> None:
     for fen in map(str.strip, sys.stdin):
         engine.setposfromFEN(fen + ".")
         engine.cmove(COLOURS[fen[0]])
-        print(engine.getFEN(), file=answers)
+        # When Black has no pieces left, the engine writes its final dot over the B.
+        print(engine.getFEN().replace(":.", ":B."), file=answers)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,52 @@
+"""Checkers moves as people type them, and the reasons why some cannot be played."""
+
+import re
+
+from games.checkers.board import ROW, SQUARES, mask_of, unpack
+from games.checkers.notation import Path, from_blacks_side, legal_paths, write_path
+from games.errors import InputError, one_of, quote
+from games.position import Move, Position
+
+TYPED = re.compile(r"[0-9]{1,2}(?:(?:\s*[-\u2013x\u00d7:,/]\s*|\s+)[0-9]{1,2})+", re.IGNORECASE)
+
+
+def read_move(text: str, position: Position, dice: tuple[int, ...]) -> Move:
+    """Any separator will do, and a capture's middle squares may be left out if one path fits."""
+    if not TYPED.fullmatch(text):
+        raise InputError(f"{quote(text)} is not a move: write its squares, as in 11-15 or 9x18x27")
+    typed, paths = tuple(map(int, re.findall("[0-9]+", text))), legal_paths(position)
+    fitting = [typed] if typed in paths else [path for path in paths if _abbreviates(typed, path)]
+    if not fitting:
+        raise InputError(_why_not(typed, position, list(paths)))
+    if len({paths[path] for path in fitting}) > 1:
+        raise InputError(f"{text} is ambiguous: play {one_of(map(write_path, fitting))}")
+    moves = [move for move in position.moves() if unpack(move.position.board) == paths[fitting[0]]]
+    return next(move for move in moves if len(moves) == 1 or str(move) == write_path(fitting[0]))
+
+
+def _abbreviates(typed: Path, path: Path) -> bool:
+    middle = iter(path[1:-1])
+    same_ends = (typed[0], typed[-1]) == (path[0], path[-1])
+    return same_ends and all(square in middle for square in typed[1:-1])
+
+
+def _why_not(typed: Path, position: Position, paths: list[Path]) -> str:
+    if not all(1 <= square <= SQUARES for square in typed):
+        return f"the squares are numbered from 1 to {SQUARES}"
+    source, target = typed[0], typed[-1]
+    *sides, kings = from_blacks_side(position.board, position.seat)
+    if not sides[position.seat] & mask_of(source):
+        return f"you have no piece on {source}"
+    if longer := [path for path in paths if path[: len(typed)] == typed]:
+        return f"you must finish the capture: {one_of(map(write_path, longer))}"
+    if "x" in write_path(paths[0]):
+        return f"you must capture: {one_of(map(write_path, paths))}"
+    if (sides[0] | sides[1]) & mask_of(target):
+        return f"square {target} is occupied"
+    rows_ahead = ((target - 1) // ROW - (source - 1) // ROW) * (-1 if position.seat else 1)
+    if rows_ahead < 0 and not kings & mask_of(source):
+        return "only a king can move backwards"
+    targets = [path[1] for path in paths if path[0] == source]
+    return f"the piece on {source} " + (
+        f"can only go to {one_of(targets)}" if targets else "is blocked"
+    )

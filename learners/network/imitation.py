@@ -1,0 +1,101 @@
+"""The `imitation` learner: the same network, taught by a teacher's choices, as Neurogammon was.
+
+The teacher plays itself. For each choice that it makes, the network learns to rate the chosen move
+above another that it could have made. It never learns who won.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from games.compiled import kernel
+from games.compiled.arrays import Boards, Matrix
+from games.compiled.bits import copy_board
+from games.game import Game
+from games.randomness import derive_seed
+from games.referee import Referee
+from learners.learner import Stint
+from learners.network.rounds import Experience, RoundLearner, RoundSettings
+from learners.settings import setting
+from learners.workers import current_halt
+
+if TYPE_CHECKING:
+    from learners.network.trainer import Loss
+
+SHARPNESS = 10  # a lead of a tenth of a point means that the teacher chooses it 73 times in 100
+
+
+class Chooser(Protocol):
+    def choose(self, referee: Referee) -> int: ...
+
+
+class Teacher(Protocol):
+    def playing(self) -> AbstractContextManager[Chooser]: ...
+
+
+@dataclass(frozen=True)
+class ImitationSettings(RoundSettings):
+    teacher: str = setting("mcts", "the agent to imitate")
+    epsilon: float = setting(0.05, "the chance that a random move is played instead", 0, 1)
+
+
+@kernel
+def compare_and_play(
+    referee: Referee, choice: int, epsilon: float, pair: Boards, known: Matrix
+) -> bool:
+    """Note the chosen board and another, with their results if the game ends there, and move on."""
+    had_a_choice = referee.count > 1
+    if had_a_choice:
+        other = (choice + 1 + referee.luck.below(referee.count - 1)) % referee.count
+        for row, move in enumerate((choice, other)):
+            copy_board(referee.moves[move], pair[row])
+            points = referee.rules.result(referee.moves[move])
+            known[0, row] = math.nan if points is None else points
+    explores = referee.luck.uniform() < epsilon
+    referee.play(referee.luck.below(referee.count) if explores else choice)
+    return had_a_choice
+
+
+def watch(game: Game, teacher: Teacher, epsilon: float, seed: int, games: range) -> Experience:
+    rules, halt, parts = game.rules, current_halt(), []
+    referee = Referee(rules, derive_seed(seed, "training"))
+    pairs = np.empty((rules.max_plies, 2, len(rules.start)), np.int8)
+    known = np.empty((rules.max_plies, 2), np.float32)
+    with teacher.playing() as player:
+        for number in games:
+            referee.begin(rules.start, number)
+            count = 0
+            while not (referee.over or halt.raised):
+                choice = player.choose(referee)
+                count += compare_and_play(referee, choice, epsilon, pairs[count], known[count:])
+            parts.append(Experience(pairs[:count].copy(), known[:count].copy()))
+    return Experience.join(parts)
+
+
+class Imitation(RoundLearner[ImitationSettings]):
+    name = "imitation"
+    summary = "the same network, trained on a teacher's choices instead of self-play"
+    settings_class = ImitationSettings
+    default_episodes = 5000
+
+    teacher: Teacher
+    """The agent that the settings name. Whoever trains this learner finds it."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        watch(self.game, self.teacher, 1, self.seed, range(1))
+
+    def job(self, games: range, stint: Stint) -> Callable[[], Experience]:
+        return functools.partial(
+            watch, self.game, self.teacher, self.settings.epsilon, self.seed, games
+        )
+
+    def loss(self) -> "Loss":
+        from learners.network.trainer import comparison_loss
+
+        return comparison_loss(self.game.results, SHARPNESS)

@@ -1,0 +1,179 @@
+"""Training a network in rounds: compiled actors play, and torch learns from what they bring back.
+
+The actors play round n + 1 while the learner trains on round n, so every core is busy. They always
+use the weights from before round n, so the result does not depend on who finishes first.
+"""
+
+import functools
+import itertools
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from games.compiled import kernel
+from games.compiled.arrays import Boards, Matrix
+from games.errors import InputError
+from games.randomness import derive_seed
+from games.world import World
+from learners.featured import FeatureLearner, FeatureSettings
+from learners.learner import Arrays, Stint
+from learners.network.inference import Network
+from learners.network.weights import Weights, new_soap_state
+from learners.running_mean import add_sample, mean_of, new_running_mean
+from learners.schedule import Schedule
+from learners.settings import setting
+from learners.workers import Workers
+
+if TYPE_CHECKING:
+    from learners.network.trainer import Loss
+
+MAX_LAYERS, MAX_UNITS = 8, 2048
+# Early on the network changes fast, and games go stale quickly. So rounds start small and grow
+# with the games played.
+SMALLEST_ROUND, GAMES_PER_GROWTH = 16, 400
+SMALLEST_JOB = 4
+
+
+@dataclass(frozen=True)
+class Experience:
+    """Rows of one or more boards, and for each row what the loss compares the outputs with."""
+
+    boards: Boards
+    targets: Matrix
+
+    @classmethod
+    def join(cls, parts: list["Experience"]) -> "Experience":
+        boards, targets = zip(*((part.boards, part.targets) for part in parts), strict=True)
+        return cls(np.concatenate(boards), np.concatenate(targets))
+
+
+@dataclass(frozen=True)
+class RoundSettings(FeatureSettings):
+    hidden: tuple[int, ...] = setting("128,64", "the units in each hidden layer", 1, MAX_UNITS)
+    rate: Schedule = setting("0.003:0", "the learning rate", 0)
+    round: int = setting(128, "the games played between updates of the actors' weights", 1, 4096)
+    batch: int = setting(1024, "the positions in each gradient step", 1, 65536)
+    device: str = setting("cpu", "where torch learns, such as cuda; actors stay on the CPU")
+    threads: int = setting(1, "torch's own threads; changing this changes the weights", 1, 256)
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.hidden) <= MAX_LAYERS:
+            raise InputError(f"hidden must list from 1 to {MAX_LAYERS} layers, such as 128,64")
+
+
+S = TypeVar("S", bound=RoundSettings)
+
+
+@kernel
+def write_batch(network: Network, boards: Boards, features: Matrix) -> None:
+    for row in range(len(boards)):
+        network.write_features(boards[row], features[row])
+
+
+class RoundLearner(FeatureLearner[S]):
+    def __init__(self, world: World, settings: S, seed: int) -> None:
+        super().__init__(world, settings, seed)
+        sizes = [len(self.features.names), *settings.hidden, len(self.game.results) - 1]
+        self.weights, self.actors_weights = Weights(sizes), Weights(sizes)
+        self.weights.randomise(derive_seed(seed, "weights"))
+        self._update_actors()
+        self.soap = [
+            new_soap_state(inputs + 1, units) for inputs, units in itertools.pairwise(sizes)
+        ]
+        self.soap_steps = np.zeros(1, np.int64)
+        self.losses = new_running_mean()
+        self.next_round: Experience | None = None  # not saved: a resumed run plays it again
+
+    @abstractmethod
+    def job(self, games: range, stint: Stint) -> Callable[[], Experience]:
+        """The work of playing these games, in a form that can be sent to another machine."""
+
+    @abstractmethod
+    def loss(self) -> "Loss": ...
+
+    def check_machine(self) -> None:
+        # torch takes a second to import, and playing needs none of it.
+        from learners.network.trainer import check_device
+
+        check_device(self.settings.device)
+
+    def prepare(self) -> None:
+        from learners.network.trainer import Trainer
+
+        settings = self.settings
+        self.trainer = Trainer(
+            self.weights, self.soap, self.soap_steps, settings.device, settings.threads
+        )
+        self.network = self.evaluator()
+        self._features(self.game.rules.new_boards(0))
+
+    def train(self, stint: Stint, workers: Workers) -> None:
+        def jobs(games: range) -> list[Callable[[], Experience]]:
+            return [self.job(piece, stint) for piece in workers.share_out(games, SMALLEST_JOB)]
+
+        games = self._round(self.episodes, stint)
+        experience = self.next_round or Experience.join(workers.run(jobs(games)))
+        self._update_actors()
+        self.episodes, self.next_round = games.stop, None
+        learn = functools.partial(self._learn, experience, games, stint)
+        parts = workers.run(jobs(self._round(games.stop, stint)), here=learn)
+        self.next_round = Experience.join(parts) if parts else None
+
+    def _round(self, first: int, stint: Stint) -> range:
+        size = min(max(first // GAMES_PER_GROWTH, SMALLEST_ROUND), self.settings.round)
+        return stint.budget.cut(range(first, first + size))
+
+    def _update_actors(self) -> None:
+        self.actors_weights.assign(list(self.weights.arrays().values()))
+
+    def _learn(self, experience: Experience, games: range, stint: Stint) -> None:
+        """One pass over a round's positions, in random order."""
+        if not (count := len(experience.boards)):
+            return
+        order = np.random.default_rng([self.seed, games.start]).permutation(count)
+        rate, loss = float(self.settings.rate.at(stint.progress(games))[0]), self.loss()
+        with self.trainer.round():
+            for rows in np.array_split(order, math.ceil(count / self.settings.batch)):
+                features, targets = (
+                    self._features(experience.boards[rows]),
+                    experience.targets[rows],
+                )
+                add_sample(self.losses, self.trainer.step(loss, features, targets, rate), len(rows))
+
+    def _features(self, boards: Boards) -> Matrix:
+        boards = boards.reshape(-1, len(self.game.rules.start))
+        features = np.empty((len(boards), len(self.features.names)), np.float32)
+        write_batch(self.network, boards, features)
+        return features
+
+    def metrics(self) -> dict[str, float]:
+        return {"loss": mean_of(self.losses)}
+
+    def state(self) -> Arrays:
+        soap = {
+            f"soap.layer{layer}.{name}": array
+            for layer, state in enumerate(self.soap)
+            for name, array in state._asdict().items()
+        }
+        actors = self.actors_weights.arrays("actors.")
+        return (
+            self.weights.arrays()
+            | actors
+            | soap
+            | {"soap.steps": self.soap_steps, "loss": self.losses}
+        )
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        super().restore(arrays, episodes)
+        if self.soap_steps[0] < 0:
+            raise InputError("its count of steps is negative")
+
+    def evaluator(self) -> Network:
+        return Network(self.game, self.features, self.weights, rectified=True)
+
+    def describe(self) -> dict[str, Any]:
+        return self.weights.describe()

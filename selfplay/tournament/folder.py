@@ -1,0 +1,99 @@
+"""The files of a tournament.
+
+    tournament.json    the plan, with each checkpoint's digest
+    entrants/          a copy of each checkpoint, named by that digest
+    games.jsonl        the result of every game, added as it arrives
+    matches.csv        each pairing so far
+    results.json, standings.csv, ratings.png    written at the end
+"""
+
+import csv
+import dataclasses
+import io
+import json
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from games.errors import InputError
+from selfplay.files import read_text, write_atomically
+from selfplay.pairs import PAIR, Played
+from selfplay.quantities import read_count, read_seed
+from selfplay.tournament.entrants import Entrant, file_digest
+from selfplay.tournament.plan import Key, TournamentPlan
+
+FORMAT = 1
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
+        for row in rows
+    )
+    write_atomically(path, text.getvalue().encode(errors="replace"))
+
+
+class TournamentFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.plan = path / "tournament.json"
+        self.games = path / "games.jsonl"
+
+    def copy_of(self, entrant: Entrant) -> Path:
+        return self.path / "entrants" / f"{entrant.digest}.safetensors"
+
+    def begin(self, plan: TournamentPlan, files: Sequence[Path | None]) -> None:
+        """Keep the plan, and the checkpoint of each entrant that has one."""
+        for entrant, file in zip(plan.entrants, files, strict=True):
+            if file is not None:
+                self.copy_of(entrant).parent.mkdir(exist_ok=True)
+                write_atomically(self.copy_of(entrant), file.read_bytes())
+                if file_digest(self.copy_of(entrant)) != entrant.digest:
+                    raise InputError(f"{file} changed while it was being entered: try again")
+        table = {"format": FORMAT, **dataclasses.asdict(plan)}
+        write_atomically(self.plan, json.dumps(table, indent=1).encode())
+
+    def read_plan(self) -> TournamentPlan:
+        if not self.plan.is_file():
+            raise InputError(f"{self.path} holds no tournament to resume")
+        text = read_text(self.plan)
+        try:
+            table = json.loads(text)
+            if (version := table.pop("format")) <= FORMAT:
+                entrants = [Entrant(**entrant) for entrant in table.pop("entrants")]
+                plan = TournamentPlan(entrants=entrants, **table)
+                read_count(plan.anchor, "anchor", 0, len(entrants) - 1)
+                read_count(plan.challengers, "challengers", 0, len(entrants) - 1)
+                return dataclasses.replace(plan, pairs=read_count(plan.pairs, "pairs"), seed=read_seed(plan.seed))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise InputError(f"{self.plan} is damaged") from None
+        raise InputError(f"{self.plan} has the newer format {version}: upgrade selfplay")
+
+    def add(self, key: Key, played: Played) -> None:
+        columns = {name: played.pairs[name].tolist() for name in PAIR.names or ()}
+        with self.games.open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"pairing": key, **columns, "faults": played.faults}) + "\n")
+
+    def read_games(self) -> dict[Key, list[Played]]:
+        """The games so far. A last line that a kill cut short is removed, and played again."""
+        games: dict[Key, list[Played]] = {}
+        data = self.games.read_bytes() if self.games.exists() else b""
+        whole = data[: data.rfind(b"\n") + 1]
+        for number, line in enumerate(whole.splitlines(), 1):
+            try:
+                row = json.loads(line)
+                pairs = np.zeros(len(row["void"]), PAIR)
+                for name in PAIR.names or ():
+                    pairs[name] = row[name]
+                games.setdefault(tuple(row["pairing"]), []).append(Played(pairs, row["faults"]))
+            except (ValueError, KeyError, TypeError, OverflowError):
+                cure = "delete it and all the lines after it"
+                raise InputError(f"line {number} of {self.games} is damaged: {cure}") from None
+        if whole != data:
+            os.truncate(self.games, len(whole))
+        return games

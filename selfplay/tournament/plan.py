@@ -1,0 +1,34 @@
+"""All that decides a tournament's games."""
+
+import itertools
+from dataclasses import dataclass
+
+from selfplay.tournament.entrants import Entrant
+
+MAIN, FINAL = "main", "final"
+
+Key = tuple[str, int, int]  # a stage, and the numbers of two entrants
+
+
+@dataclass(frozen=True)
+class TournamentPlan:
+    game: str
+    rules_version: int
+    entrants: list[Entrant]
+    challengers: int
+    """In a gauntlet, so many entrants at the head of the list meet the rest. Otherwise 0."""
+    anchor: int
+    pairs: int
+    """Of games, for each pairing."""
+    seed: int
+
+    def pairings(self) -> list[tuple[int, int]]:
+        everyone = range(len(self.entrants))
+        if self.challengers:
+            return list(itertools.product(everyone[: self.challengers], everyone[self.challengers :]))
+        return list(itertools.combinations(everyone, 2))
+
+    def candidates(self) -> list[int]:
+        """Who can be named the best: the user's checkpoints if there are several, or else anyone."""
+        trained = [number for number, entrant in enumerate(self.entrants) if entrant.episodes is not None]
+        return trained if len(trained) > 1 else list(range(len(self.entrants)))

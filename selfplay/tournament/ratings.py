@@ -1,0 +1,85 @@
+"""Elo ratings fitted to all the games at once, by the model of Bradley and Terry."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from games.compiled.arrays import Reals, RealTable
+from selfplay.statistics import ELO_PER_LOGIT, Z
+
+# Each player also gets this many imagined games, half won and half lost, spread over its
+# opponents. Without them a player that won everything would have no finite rating.
+PRIOR_GAMES = 1.0
+MAX_STEPS, MAX_STEP_SIZE, TOLERANCE = 200, 1.0, 1e-10
+
+Scores = Mapping[tuple[int, int], Reals]
+"""For two players, the first one's score in each independent unit of their match."""
+
+
+@dataclass(frozen=True)
+class Ratings:
+    elo: Reals
+    covariance: RealTable
+    """From how the units really scattered, so draws and the pairing of games are allowed for."""
+    model_covariance: RealTable
+    """What it would be if each game were an independent toss of a coin."""
+    scored_against: np.ndarray
+    """Whether a chain of points taken leads from one player to another."""
+
+    def interval(self, player: int, other: int) -> tuple[float | None, float | None]:
+        """For how far `player` is above `other`. Nothing bounds it above if it lost no point."""
+        variance = self.covariance[[player, other, player], [player, other, other]] @ [1, 1, -2]
+        difference, error = float(self.elo[player] - self.elo[other]), Z * float(variance) ** 0.5
+        return (
+            difference - error if self.scored_against[player, other] else None,
+            difference + error if self.scored_against[other, player] else None,
+        )
+
+    def is_clearly_above(self, player: int, other: int) -> bool:
+        return (self.interval(player, other)[0] or 0) > 0
+
+
+def fit(
+    players: int, scores: Scores, anchor: int, games_each: int = 2, prior: float = PRIOR_GAMES
+) -> Ratings:
+    """The likeliest ratings, with the anchor's at 0. The pairings must connect all the players."""
+    first, second = np.array(list(scores)).T
+    units, won, squares = np.array([(len(s), s.sum(), s @ s) for s in scores.values()]).T
+    opponents = np.bincount([*first, *second], minlength=players)
+    share = 1 / np.maximum(opponents[first], opponents[second])
+    imagined = prior / games_each * share
+    free = np.arange(players) != anchor
+
+    def spread(weights: Reals) -> RealTable:
+        """The sum of weight * x x^T over the pairings, where x is +1 and -1 at the two players."""
+        between = np.zeros((players, players))
+        between[first, second] = between[second, first] = weights
+        return np.diag(between.sum(axis=1)) - between
+
+    strengths, inverse = np.zeros(players), np.zeros((players, players))
+    for _ in range(MAX_STEPS):  # Newton's method
+        expected = 1 / (1 + np.exp(strengths[second] - strengths[first]))
+        surprise = won + imagined / 2 - (units + imagined) * expected
+        coin_variance = expected * (1 - expected)
+        curvature = spread((units + imagined) * coin_variance)
+        inverse[np.ix_(free, free)] = np.linalg.inv(curvature[np.ix_(free, free)])
+        step = inverse @ (np.bincount(first, surprise, players) - np.bincount(second, surprise, players))
+        size = np.abs(step).max()
+        strengths += step * min(1, MAX_STEP_SIZE / max(size, TOLERANCE))
+        if size < TOLERANCE:
+            break
+
+    scatter = squares - 2 * expected * won + units * expected**2 + imagined * (0.5 - coin_variance)
+    # Nothing but draws would show no scatter at all, though a few more games might.
+    scatter = np.maximum(scatter, Z**2 * coin_variance * share)
+    scored = np.eye(players, dtype=bool)
+    scored[first, second], scored[second, first] = won > 0, won < units
+    for between in range(players):
+        scored |= scored[:, [between]] & scored[[between], :]
+    return Ratings(
+        elo=ELO_PER_LOGIT * strengths,
+        covariance=ELO_PER_LOGIT**2 * inverse @ spread(scatter) @ inverse,
+        model_covariance=ELO_PER_LOGIT**2 * inverse / games_each,
+        scored_against=scored,
+    )

@@ -1,0 +1,101 @@
+"""What a tournament found, and the files that say so."""
+
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from selfplay.files import write_atomically
+from selfplay.matches import MatchResult
+from selfplay.pairs import Played, pair_scores
+from selfplay.tournament.entrants import Entrant
+from selfplay.tournament.folder import write_csv
+from selfplay.tournament.ratings import Ratings, fit
+
+Games = Mapping[tuple[int, int], Played]
+
+
+@dataclass(frozen=True)
+class Standing:
+    agent: str
+    elo: float
+    elo_interval: tuple[float | None, float | None]
+    """95%, for the distance from the anchor. An unbounded end is None."""
+    games: int
+    score: float | None
+    points_per_game: float | None
+    run: str | None
+    episodes: int | None
+
+
+@dataclass(frozen=True)
+class TournamentResult:
+    standings: list[Standing]
+    """The best first. The final's games are not in these."""
+    anchor: str
+    matches: list[MatchResult]
+    games: int
+    distinct_games: int
+    void_pairs: int
+    final: list[Standing]
+    """The leaders after playing one another again, on fresh openings or dice."""
+    best: str
+    """The winner of the final, as a name or a path that other commands take."""
+    best_label: str
+    indistinguishable: list[str]
+    """The same for the agents that it is not clearly better than."""
+
+
+def rate(players: Sequence[int], games: Games, anchor: int) -> Ratings:
+    """Ratings in the order of `players`, which are numbers of entrants."""
+    place = {player: place for place, player in enumerate(players)}
+    scores = {(place[a], place[b]): pair_scores(games[a, b].independent()) for a, b in games}
+    return fit(len(players), scores, place[anchor])
+
+
+def standings(
+    entrants: Sequence[Entrant], players: Sequence[int], games: Games, ratings: Ratings, anchor: int
+) -> list[Standing]:
+    points: dict[int, list[np.ndarray]] = {player: [] for player in players}
+    for (first, second), played in games.items():
+        points[first].append(played.valid()["points"])
+        points[second].append(-points[first][-1])
+    table = []
+    for place in np.argsort(-ratings.elo, kind="stable").tolist():
+        entrant, own = entrants[players[place]], np.concatenate(points[players[place]])
+        table.append(
+            Standing(
+                agent=entrant.label,
+                elo=float(ratings.elo[place]),
+                elo_interval=ratings.interval(place, players.index(anchor)),
+                games=own.size,
+                score=float(np.sign(own).mean() + 1) / 2 if own.size else None,
+                points_per_game=float(own.mean()) if own.size else None,
+                run=entrant.run,
+                episodes=entrant.episodes,
+            )
+        )
+    return table
+
+
+def save_matches(folder: Path, matches: Sequence[MatchResult]) -> None:
+    figures = ("games", "wins", "draws", "losses", "score", "points_per_game", "distinct_games", "void_pairs")
+    rows = [[*match.agents, *(getattr(match, name) for name in figures)] for match in matches]
+    write_csv(folder / "matches.csv", [["first", "second", *figures], *rows])
+
+
+def save(folder: Path, result: TournamentResult) -> None:
+    from selfplay.tournament.plot import plot_ratings  # matplotlib is slow to import
+
+    write_atomically(folder / "results.json", json.dumps(dataclasses.asdict(result), indent=1).encode())
+    save_matches(folder, result.matches)
+    header = ["agent", "elo", "elo_low", "elo_high", "games", "score", "points_per_game", "episodes"]
+    rows = [
+        [row.agent, row.elo, *row.elo_interval, row.games, row.score, row.points_per_game, row.episodes]
+        for row in result.standings
+    ]
+    write_csv(folder / "standings.csv", [header, *rows])
+    plot_ratings(result, folder / "ratings.png")
