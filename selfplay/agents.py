@@ -119,13 +119,17 @@ def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: 
     depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
     filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
     make = partial(_search, game, evaluator, noise, depth, seconds, *filters)
-    return Agent(name, game, make, f"{seconds:g} s a move" if seconds else f"depth {depth}", seconds > 0)
+    return Agent(
+        name, game, make, f"{seconds:g} s a move" if seconds else f"depth {depth}", seconds > 0
+    )
 
 
 def _mcts(game: Game, name: str, text: str) -> Agent:
     options = Options(text, ["simulations", "time", "exploration"])
     seconds, exploration = options.seconds("time"), options.number("exploration", EXPLORATION)
-    count = options.count("simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS)
+    count = options.count(
+        "simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS
+    )
     search = f"{seconds:g} s a move" if seconds else f"{count:,} simulations"
     return Agent(name, game, partial(_tree, game, count, exploration, seconds), search, seconds > 0)
 

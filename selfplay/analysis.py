@@ -48,7 +48,9 @@ def rate_moves(
     return agent.think(position, dice, past, functools.partial(_rate, agent.name, detailed))
 
 
-def _rate(name: str, detailed: bool, player: Any, referee: Referee, moves: list[Move]) -> list[RatedMove]:
+def _rate(
+    name: str, detailed: bool, player: Any, referee: Referee, moves: list[Move]
+) -> list[RatedMove]:
     search = _search_of(player, name)
     search.choose(referee)
     worths, depth = search.values[: len(moves)].tolist(), search.depth_reached
@@ -60,7 +62,11 @@ def _rate(name: str, detailed: bool, player: Any, referee: Referee, moves: list[
             line = _follow(move.position, search.line_after(move.number))
         elif detailed and isinstance(search.evaluator, Network) and not search.halt.raised:
             chances = _named(move, _chances_after(move, search, search.evaluator, depth))
-        rated.append(RatedMove(move, value, max(values) - value, line, is_decisive(worths[move.number]), chances))
+        rated.append(
+            RatedMove(
+                move, value, max(values) - value, line, is_decisive(worths[move.number]), chances
+            )
+        )
     return rated
 
 
@@ -137,9 +143,13 @@ def judge_games(
         by_seat = [mistakes.setdefault(name, []) for name in names]
         for ply, move in enumerate(record.moves):
             if len(move.before.moves(move.dice)) > 1:
-                rated = rate_moves(agent, move.before, move.dice, record.moves[:ply], detailed=False)
+                rated = rate_moves(
+                    agent, move.before, move.dice, record.moves[:ply], detailed=False
+                )
                 loss = next(option.loss for option in rated if option.move == move)
-                by_seat[move.before.seat].append(Mistake(number, ply + 1, move, rated[0].move, loss))
+                by_seat[move.before.seat].append(
+                    Mistake(number, ply + 1, move, rated[0].move, loss)
+                )
         if judged:
             judged(record)
     return [_report(name, found) for name, found in mistakes.items()]
@@ -149,4 +159,6 @@ def _report(player: str, decisions: list[Mistake]) -> PlayerReport:
     losses = [decision.loss for decision in decisions]
     worst = sorted(decisions, key=lambda decision: -decision.loss)[:WORST_MOVES]
     mean = float(np.mean(losses)) if losses else None
-    return PlayerReport(player, len(losses), mean, [move for move in worst if move.loss > NEGLIGIBLE])
+    return PlayerReport(
+        player, len(losses), mean, [move for move in worst if move.loss > NEGLIGIBLE]
+    )

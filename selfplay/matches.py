@@ -26,7 +26,9 @@ from selfplay.statistics import Interval, bounded_interval, elo, normalised_elo,
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 1000, 200_000
 MAX_GAMES, MAX_RECORDED_GAMES = 10_000_000, 100_000
-MIN_REPEATS = 100  # a sequential test gives up when so many pairs, and all the openings, add nothing
+MIN_REPEATS = (
+    100  # a sequential test gives up when so many pairs, and all the openings, add nothing
+)
 
 Progress = Callable[[int, int], None]
 """Is told of games just finished, and of how many there are to play in all."""
@@ -85,7 +87,9 @@ def match(
     limit = MAX_GAMES if record is None else MAX_RECORDED_GAMES
     default = min(DEFAULT_SPRT_GAMES, limit) if test else default_games(game)
     count = read_count(default if games is None else games, "games", high=limit)
-    pairing = Pairing(game, (find_agent(first, game), find_agent(second, game)), seed, record is not None)
+    pairing = Pairing(
+        game, (find_agent(first, game), find_agent(second, game)), seed, record is not None
+    )
     if record is not None:
         check_writable(Path(record), force)
     parts: list[Played] = []
@@ -95,7 +99,9 @@ def match(
     finally:  # after Ctrl-C too, the games so far are kept
         if record is not None and parts:
             write_records(game, itertools.chain(*map(pairing.records, parts)), Path(record))
-    return dataclasses.replace(summarise(pairing, Played.join(parts)), sprt=test and test.result())
+    return dataclasses.replace(
+        summarise(pairing, Played.join(parts)), sprt=test.result() if test else None
+    )
 
 
 def default_games(game: Game) -> int:

@@ -97,7 +97,11 @@ class Pairing:
         return functools.partial(self.play, numbers, [openings[number] for number in numbers])
 
     def play(self, numbers: range, openings: Sequence[Opening]) -> Played:
-        referee, halt, started = Referee(self.game.rules, self.seed), current_halt(), time.perf_counter()
+        referee, halt, started = (
+            Referee(self.game.rules, self.seed),
+            current_halt(),
+            time.perf_counter(),
+        )
         pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
         with self.agents[0].playing() as first, self.agents[1].playing() as second:
             for pair, number, opening in zip(pairs, numbers, openings, strict=True):

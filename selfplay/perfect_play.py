@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-
-
 from games.errors import InputError
 from games.game import Game
 from games.referee import Referee

@@ -18,7 +18,9 @@ from selfplay.engines.engine import Engine
 T = TypeVar("T")
 
 
-def referee_at(position: Position, dice: Sequence[int] | None, past: Sequence[Move] = ()) -> Referee:
+def referee_at(
+    position: Position, dice: Sequence[int] | None, past: Sequence[Move] = ()
+) -> Referee:
     """A referee with `position` to be played, which knows the moves that led there."""
     game = position.game
     referee = Referee(game.rules, seed=0)
@@ -38,7 +40,12 @@ class Agent:
     """It makes a player, or a policy for a task, for each thread that asks."""
 
     def __init__(
-        self, name: str, world: World, make: Callable[[], Any], search: str = "", uses_clock: bool = False
+        self,
+        name: str,
+        world: World,
+        make: Callable[[], Any],
+        search: str = "",
+        uses_clock: bool = False,
     ) -> None:
         self.name, self.world, self._make = name, world, make
         self.search = search
@@ -71,13 +78,22 @@ class Agent:
         return policy
 
     def choose(
-        self, position: Position, dice: Sequence[int] | None = None, past: Sequence[Move] = ()
+        self,
+        position: Position,
+        dice: Sequence[int] | None = None,
+        past: Sequence[Move] = (),
+        luck: int | None = None,
     ) -> Move:
         """The agent's move. Equally good moves are chosen between at random.
 
         `past` holds the moves that led to the position, for games with a rule about repetition.
+        The same `luck` gives the same random choices.
         """
-        return self.think(position, dice, past, lambda player, referee, moves: moves[player.choose(referee)])
+
+        def choose(player: Player, referee: Referee, moves: list[Move]) -> Move:
+            return moves[player.choose(referee)]
+
+        return self.think(position, dice, past, choose, luck)
 
     def think(
         self,

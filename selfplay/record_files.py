@@ -33,7 +33,9 @@ def read_records(game: str | World, file: PathLike) -> Iterator[Record]:
             raise InputError("it is not UTF-8 text: save it as UTF-8")
         records = game.record_format.read(game, text)
         if (first := next(records, None)) is None:
-            raise InputError(f"it holds no {game.name} games in the {game.record_format.suffix} format")
+            raise InputError(
+                f"it holds no {game.name} games in the {game.record_format.suffix} format"
+            )
     except (OSError, InputError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     yield first

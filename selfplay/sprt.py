@@ -32,7 +32,9 @@ def read_hypotheses(given: str | Sequence[float], normalised: bool) -> Hypothese
             return Hypotheses(low, high, normalised)
     except ValueError:
         pass
-    raise InputError(f"sprt takes LOW,HIGH in Elo, within {limit} of 0, as in 0,20; not {quote(given)}")
+    raise InputError(
+        f"sprt takes LOW,HIGH in Elo, within {limit} of 0, as in 0,20; not {quote(given)}"
+    )
 
 
 class Sprt:
@@ -47,7 +49,9 @@ class Sprt:
 
     def take(self, played: Played) -> int:
         """Count pairs until the test is decided. Returns how many it took."""
-        for taken, (pair, score) in enumerate(zip(played.pairs, pair_scores(played.pairs), strict=True), 1):
+        for taken, (pair, score) in enumerate(
+            zip(played.pairs, pair_scores(played.pairs), strict=True), 1
+        ):
             games = pair["fingerprints"].tobytes()
             if pair["void"] or (games in self._seen and not pair["left_to_chance"]):
                 self.repeats += 1
@@ -62,4 +66,6 @@ class Sprt:
 
     def result(self) -> SprtResult:
         hypotheses = self.hypotheses
-        return SprtResult((hypotheses.low, hypotheses.high), hypotheses.normalised, verdict(self.llr), self.llr)
+        return SprtResult(
+            (hypotheses.low, hypotheses.high), hypotheses.normalised, verdict(self.llr), self.llr
+        )

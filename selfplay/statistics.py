@@ -92,7 +92,9 @@ class Hypotheses:
         for _ in range(REFINEMENTS):
             deviations = scores - fitted @ scores
             spread = math.sqrt(fitted @ deviations**2)
-            fitted = _tilted(shares, scores - 0.5 - lead * spread * (1 + (deviations / spread) ** 2) / 2)
+            fitted = _tilted(
+                shares, scores - 0.5 - lead * spread * (1 + (deviations / spread) ** 2) / 2
+            )
         return fitted
 
 

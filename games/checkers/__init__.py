@@ -44,7 +44,7 @@ CHECKERS = Game(
     record_format=PDN,
     recipes={
         "network": Recipe(150_000, {**VARIED, "depth": "1:2", "gamma": 0.995}),
-        "linear": Recipe(20_000, {**VARIED, "features": "samuel", "lambda": 0.7}),
+        "linear": Recipe(20_000, {**VARIED, "features": "samuel"}),
         "samuel": Recipe(5_000, {"random_plies": 4, "features": "samuel"}),
     },
 )

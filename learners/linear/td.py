@@ -35,7 +35,7 @@ from learners.workers import Workers
 @dataclass(frozen=True)
 class LinearSettings(SelfPlaySettings):
     rate: Schedule = setting("0.002:0^2", "the learning rate", 0)
-    lambda_: Schedule = setting(0, "how far targets look: 0 one search, 1 the result", 0, 1)
+    lambda_: Schedule = setting(0.7, "how far targets look: 0 one search, 1 the result", 0, 1)
     gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
     leaf: bool = setting(False, "TD-Leaf: adjust the board that the search's value came from")
 

@@ -10,23 +10,27 @@ from selfplay.cli.output import say, say_json, say_table, with_interval
 
 if TYPE_CHECKING:
     from selfplay.matches import MatchResult
+    from selfplay.sprt import SprtResult
 
 
-@click.command(epilog="Example: selfplay match backgammon pubeval random --games 10000")
-@click.argument("game")
-@click.argument("first", metavar="AGENT")
-@click.argument("second", metavar="AGENT")
-@click.option(
-    "--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000, or the deck]"
-)
+@click.command(epilog="Example: selfplay match backgammon pretrained pubeval --games 10000")
+@options.world("game")
+@options.agent("first")
+@options.agent("second")
+@click.option("--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000, or the deck]")
+@click.option("--sprt", metavar="LOW,HIGH", help="Stop once it is clear whether the lead is LOW or HIGH Elo.")
+@click.option("--normalised", is_flag=True, help="Read those bounds as normalised Elo.")
+@click.option("--record", metavar="FILE", help="Write the games to this file.")
+@options.force
 @options.seed
 @options.workers
+@options.scheduler
 @options.as_json
 def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
     """Play two agents against each other.
 
-    An AGENT is a run folder, a checkpoint, or a name from `selfplay list`. Games come in pairs,
-    with the same dice and the seats swapped.
+    An AGENT is a run folder, a checkpoint, or a name from `selfplay list`, with any options after an
+    @, as in my-run@depth=4. Games come in pairs, with the same opening or dice and the seats swapped.
     """
     from selfplay.cli.progress import MatchDisplay
 
@@ -43,15 +47,32 @@ def report_match(result: "MatchResult") -> None:
         ("score", with_interval(result.score, result.score_interval, ".1%")),
         ("points a game", with_interval(result.points_per_game, result.points_interval, "+.3f")),
         ("Elo", with_interval(result.elo, result.elo_interval, "+.0f")),
-        (
-            "ms a move",
-            " against ".join(f"{1000 * seconds:.2g}" for seconds in result.seconds_per_move),
-        ),
+        ("time a move", " against ".join(map(_write_time, result.seconds_per_move))),
     ]
     say_table(rows, indent=2)
+    if result.sprt:
+        _report_test(result.sprt)
     if result.faults:
-        say(f"  {result.void_pairs:,} more pairs were void. The first: {result.faults[0]}")
+        say(f"  Void pairs, not counted above: {result.void_pairs:,}. The first: {result.faults[0]}")
     if not result.repeatable:
         say("  An agent plays by the clock, so the same seed may give another result.")
     if 2 * result.independent_pairs < result.games:
-        say(f"  The games repeat: the intervals rest on {result.independent_pairs:,} of the pairs.")
+        say(f"  Some games repeat: the intervals rest on {result.independent_pairs:,} of the pairs.")
+
+
+def _write_time(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
+    return f"{float(f'{seconds * scale:.2g}'):g} {unit}"
+
+
+def _report_test(test: "SprtResult") -> None:
+    low, high = (f"{bound:+g}" for bound in test.bounds)
+    unit = "normalised Elo" if test.normalised else "Elo"
+    findings = {
+        "H1": f"H1 accepted: {high} {unit} fits better than {low}",
+        "H0": f"H0 accepted: {low} {unit} fits better than {high}",
+        None: "undecided when the games ran out",
+    }
+    say(f"  SPRT: {findings[test.verdict]} (LLR {test.llr:+.2f}, bounds +/-{test.llr_bound:.2f})")
+    if test.verdict:
+        say("  Stopping early biases the figures above. For one to quote, play a match on a new seed.")

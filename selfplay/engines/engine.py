@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import subprocess
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -19,6 +20,8 @@ T = TypeVar("T")
 POLL_SECONDS = 0.1
 START_SECONDS = 30
 TIMEOUT = 30  # by default, the seconds to wait for a move before calling it a hang
+# Ends the engine if this process is killed, which it notices as the end of its input.
+WATCHDOG = "import os, sys; sys.stdin.read(); os.kill(int(sys.argv[1]), 9)"
 
 
 class EngineFault(SelfplayError):
@@ -70,14 +73,14 @@ class Engine(ABC):
     def spawn(
         self, command: Sequence[str], output: int = subprocess.PIPE
     ) -> subprocess.Popen[bytes]:
-        # In a session of its own it does not get the terminal's Ctrl-C, which would look like a
-        # crash.
+        process = self._start_process(command, output)
+        self._start_process([sys.executable, "-I", "-S", "-c", WATCHDOG, str(process.pid)])
+        return process
+
+    def _start_process(self, command: Sequence[str], output: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        # In a session of its own it misses the terminal's Ctrl-C, which would look like a crash.
         process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
         )
         self._cleanup.enter_context(process)
         self._cleanup.callback(process.kill)

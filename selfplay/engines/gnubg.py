@@ -42,7 +42,9 @@ class Gnubg(Engine):
         if (program := find_program()) is None:
             cure = "on Debian or Ubuntu run apt install gnubg; elsewhere see gnu.org/software/gnubg"
             raise InputError(f"gnubg is not installed: {cure}")
-        return Agent(name, game, functools.partial(cls, game, program, ply, timeout), f"gnubg's ply {ply}")
+        return Agent(
+            name, game, functools.partial(cls, game, program, ply, timeout), f"gnubg's ply {ply}"
+        )
 
     def start(self) -> None:
         with socket.create_server((HOST, 0)) as probe:
@@ -53,8 +55,7 @@ class Gnubg(Engine):
             "set evaluation chequerplay evaluation cubeful off",
             f"external {HOST}:{port}",
         ]
-        # Without the user's own settings, sound or a window. With its input closed, it quits as
-        # soon as our connection ends.
+        # Without the user's own settings, sound or a window.
         process = self.spawn([self.program, "--tty", "--quiet", "--no-rc"], subprocess.DEVNULL)
         assert process.stdin
         with process.stdin as settings:

@@ -17,19 +17,6 @@ GAME = selfplay.world("backgammon")
 ROLLS = list(itertools.product(range(1, 7), repeat=2))
 
 
-def position(mover, opponent):
-    """From each side's checkers by its own point numbers. The rest are borne off."""
-    board = np.zeros(SIZE, np.int8)
-    for side, points in ((0, mover), (OPPONENT, opponent)):
-        for point, count in {0: 15 - sum(points.values()), **points}.items():
-            board[side + point] = count
-    return Position(GAME, board, 0)
-
-
-def names(mover, opponent, dice):
-    return sorted(map(str, position(mover, opponent).moves(dice)))
-
-
 def random_positions(game, count, seed):
     rng, here = random.Random(seed), game.start
     for _ in range(count):
@@ -61,20 +48,20 @@ def test_position_ids():
         ({6: 1}, {20: 1}, (6, 1), ["6/5*/off"]),
     ],
 )
-def test_rules_on_positions_worked_out_by_hand(mover, opponent, dice, expected):
-    assert names(mover, opponent, dice) == expected
+def test_rules_on_positions_worked_out_by_hand(position, mover, opponent, dice, expected):
+    assert sorted(map(str, position(mover, opponent).moves(dice))) == expected
 
 
 @pytest.mark.parametrize(
     ("loser", "points"),
     [({24: 14}, -1), ({18: 15}, -2), ({19: 1, 1: 14}, -3), ({25: 1, 1: 14}, -3)],
 )
-def test_gammons_and_backgammons(loser, points):
+def test_gammons_and_backgammons(position, loser, points):
     finished = position(loser, {})
     assert (finished.result, finished.moves((1, 2))) == (points, [])
 
 
-def test_there_is_room_for_the_most_moves_that_fifteen_checkers_can_have():
+def test_there_is_room_for_the_most_moves_that_fifteen_checkers_can_have(position):
     spread = position(
         dict.fromkeys([24, 23, 21, 20, 18, 17, 15, 14, 12, 11, 9, 8, 6, 5, 3], 1), {24: 1}
     )
@@ -158,7 +145,7 @@ def test_positions_read_back_and_move_names_differ(name):
         ("backgammon", "//////////////", "more than 15"),
         ("hypergammon", "4HPwATDgc/ABMA", "more than 3"),
         ("backgammon", "AAAAAAAAAAAAAA", "borne off every checker"),
-        ("backgammon", str(position({6: 1}, {19: 1})), "both sides have checkers"),
+        ("backgammon", "AAAEgAAAAAAAAA", "both sides have checkers"),
     ],
 )
 def test_impossible_positions_are_refused(name, text, cause):
@@ -201,7 +188,7 @@ def test_raw_features_are_td_gammons_198():
         assert features_of(here, "raw") == pytest.approx({k: float(v) for k, v in expected.items()})
 
 
-def test_expert_features_of_a_position_worked_out_by_hand():
+def test_expert_features_of_a_position_worked_out_by_hand(position):
     # One checker behind a prime of five, with a blot six away. The prime has no way to be hit.
     found = features_of(position({24: 1, 2: 2}, {2: 2, 3: 2, 4: 2, 5: 2, 6: 2, 7: 1}), "expert")
     expected = {
@@ -246,7 +233,7 @@ def test_pubeval_loses_what_the_reference_says(cases):
     assert np.mean(losses) == pytest.approx(0.0387, abs=0.00005)
 
 
-def test_pubeval_makes_points_and_takes_a_win():
+def test_pubeval_makes_points_and_takes_a_win(position):
     pubeval = selfplay.agent("pubeval", GAME)
     assert str(pubeval.choose(GAME.start, (3, 1))) == "8/5 6/5"
     assert pubeval.choose(position({6: 1, 1: 1}, {20: 1}), (6, 1)).position.result == -1

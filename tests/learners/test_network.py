@@ -5,17 +5,18 @@ import torch
 import selfplay
 from games.compiled import kernel
 from games.compiled.arrays import Vector
-from games.referee import Referee
 from learners.learner import Stint
-from learners.network.actor import Actor, lambda_returns
-from learners.network.adam import logits
 from learners.network.inference import Network, sigmoid
+from learners.network.learner import NetworkLearner, new_actor
+from learners.network.soap import WARM_UP_STEPS, Soap
 from learners.network.td_gammon import TdGammon
-from learners.network.weights import Weights
+from learners.network.trainer import logits
+from learners.network.weights import SoapState, Weights, new_soap_state
 from learners.schedule import Budget
-from learners.search.greedy import Greedy
+from learners.self_play import lambda_returns
 from learners.workers import Workers
 
+torch.set_num_threads(1)
 BACKGAMMON = selfplay.world("backgammon")
 TIC_TAC_TOE = selfplay.world("tic-tac-toe")
 
@@ -59,22 +60,70 @@ def test_the_fast_sigmoid_is_accurate():
 
 
 def test_lambda_returns_change_sides_and_stop_at_an_exploring_move():
-    targets = np.array([[0.9, 0.1], [0.6, 0.2], [0.8, 0.4], [1, 1]])
-    lambda_returns(targets, [0, 1, 0, 0], 0.5)
-    assert targets == pytest.approx(np.array([[0.85, 0.25], [0.6, 0.2], [0.4, 0.2], [1, 1]]))
+    chances = np.array([[0.9, 0.1], [0.6, 0.2], [0.8, 0.4], [1, 1]])
+    values = chances - 0.5
+    lambda_returns(values, [0, 1, 0, 0], 0.5, 1)
+    assert values + 0.5 == pytest.approx(np.array([[0.85, 0.25], [0.6, 0.2], [0.4, 0.2], [1, 1]]))
+
+
+def test_gamma_shrinks_a_result_once_for_each_turn():
+    values = np.array([[0.0], [0.0], [1.0]])
+    lambda_returns(values, [0, 0, 0], 1, 0.5)
+    assert values.ravel() == pytest.approx([0.125, -0.25, 0.5])
 
 
 @pytest.mark.parametrize("game", [BACKGAMMON, TIC_TAC_TOE])
 def test_with_lambda_one_each_seat_learns_its_own_result(game):
-    network = random_network(game, [8])[0]
-    referee = Referee(game.rules, seed=1)
-    actor = Actor(referee, network, Greedy(game.rules, network))
+    settings = NetworkLearner.resolve(game, {"epsilon": 0})
+    actor = new_actor(game, settings, 1, random_network(game, [8])[2])
+    referee = actor.self_play.referee
     for number in range(10):
-        targets = actor.gather(range(number, number + 1), np.ones(1), np.zeros(1)).targets
+        targets = actor.gather(range(number, number + 1), np.zeros(1), np.ones(1)).targets
         points = targets @ np.diff(game.results) + game.results[0]
         assert len(points) == referee.history.ply
         assert points[::-2] == pytest.approx(-referee.points, abs=1e-5)
         assert points[-2::-2] == pytest.approx(referee.points, abs=1e-5)
+
+
+def new_soap(rows, columns):
+    return Soap(SoapState(*map(torch.tensor, new_soap_state(rows, columns))))
+
+
+def test_soap_without_its_rotations_is_adam():
+    weights = torch.zeros(700, 700, requires_grad=True)
+    adam, soap = torch.optim.Adam([weights], lr=1, betas=(0.9, 0.99)), new_soap(700, 700)
+    generator = torch.Generator().manual_seed(1)
+    for step in range(1, 6):
+        weights.grad, before = (
+            2 + torch.rand(700, 700, generator=generator),
+            weights.detach().clone(),
+        )
+        direction = soap.direction(weights.grad.clone(), step) * WARM_UP_STEPS / step
+        adam.step()
+        assert torch.allclose(direction, before - weights, atol=1e-4)
+
+
+def test_soap_solves_a_problem_with_correlated_inputs_far_sooner_than_adam():
+    generator = torch.Generator().manual_seed(1)
+    mixing = torch.linalg.qr(torch.randn(20, 20, generator=generator))[0] * torch.logspace(
+        0, -2, 20
+    )
+    wanted = torch.randn(20, 4, generator=generator)
+
+    def error_after_training(soap):
+        weights = torch.zeros(20, 4)
+        for step in range(1, 600):
+            inputs = torch.randn(32, 20, generator=generator) @ mixing.T
+            weights -= (
+                0.05
+                * (1 - step / 600)
+                * soap.direction(inputs.T @ inputs @ (weights - wanted), step)
+            )
+        return (weights - wanted).square().mean()
+
+    empty = torch.zeros(0, 0)
+    adam = Soap(SoapState(torch.zeros(20, 4), torch.zeros(20, 4), empty, empty, empty, empty))
+    assert error_after_training(new_soap(20, 4)) < error_after_training(adam) / 10
 
 
 @pytest.mark.parametrize("lambda_", [0, 0.3, 1])

@@ -1,8 +1,11 @@
 import dataclasses
 
+import numpy as np
 import pytest
 
 import selfplay
+from selfplay.openings import Openings
+from selfplay.pairs import PAIR, Played
 
 
 def figures(result):
@@ -28,17 +31,75 @@ def test_figures_belong_to_the_first_agent():
     assert result.losses > 190 and result.points_interval[1] < -2 and result.elo < -400
 
 
-def test_random_tic_tac_toe_has_the_known_share_of_draws():
-    result = selfplay.match("tic-tac-toe", "random", "random", 10_000)
-    assert result.draws / result.games == pytest.approx(160 / 1260, abs=0.01)
-    assert result.score_interval[0] < 0.5 < result.score_interval[1]
+def test_the_checkers_deck_comes_first_and_then_other_balanced_openings():
+    game = selfplay.world("checkers")
+    openings = [Openings(game, seed=1)[number] for number in (0, 155, 156)]
+    assert list(map(len, openings)) == [3, 3, 4]
+    result = selfplay.match(game, "material@depth=2", "material", 500)
+    assert result.distinct_games == 500
+    assert selfplay.match(game, "random", "random").games == 312
 
 
-def test_a_replayed_pair_does_not_narrow_the_interval():
-    agent = selfplay.train("tic-tac-toe", learner="network", games=16).checkpoint
-    few, many = (selfplay.match("tic-tac-toe", agent, agent, games) for games in (2, 200))
-    assert (many.distinct_games, many.independent_pairs) == (1, 1)
-    assert many.points_interval == few.points_interval
+def test_tic_tac_toe_openings_are_theoretical_draws():
+    result = selfplay.match("tic-tac-toe", "perfect", "perfect", 1000)
+    assert result.draws == 1000 and result.distinct_games > 500
+    assert result.elo_interval[0] < 0 < result.elo_interval[1]
+
+
+@pytest.fixture
+def deterministic():
+    return selfplay.train("tic-tac-toe", learner="network", games=16).checkpoint
+
+
+def test_a_replayed_pair_is_evidence_only_if_chance_had_a_say(deterministic):
+    pairs = np.zeros(5, PAIR)
+    pairs["fingerprints"][:, 0] = [1, 1, 2, 2, 3]
+    pairs["left_to_chance"], pairs["void"] = [0, 0, 1, 1, 0], [0, 0, 0, 0, 1]
+    assert Played(pairs).independent()["fingerprints"][:, 0].tolist() == [1, 2, 2]
+    assert selfplay.match("tic-tac-toe", deterministic, deterministic, 4000).independent_pairs < 1000
+
+
+def test_a_sequential_test_gives_up_when_the_games_only_repeat(deterministic):
+    result = selfplay.match("tic-tac-toe", deterministic, deterministic, sprt=(-1, 0.5))
+    assert result.sprt.verdict is None and result.games < 20_000
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"), [("pubeval", "random", "H1"), ("random", "pubeval", "H0")]
+)
+def test_a_sequential_test_stops_at_the_same_pair_with_any_workers(first, second, verdict):
+    one, three = (
+        selfplay.match("hypergammon", first, second, sprt="0,20", workers=n) for n in (1, 3)
+    )
+    assert figures(one) == figures(three)
+    assert one.sprt.verdict == verdict and one.games < 2000
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        ("material@depth=0", "depth must be from 1 to 64"),
+        ("material@depth=65", "depth must be from 1 to 64"),
+        ("material@depth=two", "whole number"),
+        ("material@time=0", "above zero"),
+        ("material@time=nan", "above zero"),
+        ("material@time=1e9", "a day at most"),
+        ("material@dept=3", "did you mean depth"),
+        ("material@3", "@depth=VALUE"),
+        ("random@depth=2", "takes no options"),
+        ("mcts@simulations=0", "from 1 to"),
+        ("guicheckers@time=0.5", "whole number"),
+        ("perfect", "does not play checkers"),
+    ],
+)
+def test_bad_agent_options(cli, agent, cause):
+    assert cli("match checkers random", agent).is_refusal(cause)
+
+
+def test_an_at_sign_in_a_path_is_not_an_option():
+    selfplay.train("tic-tac-toe", games=20, out="me@home")
+    assert selfplay.agent("me@home", "tic-tac-toe").search == "depth 1"
+    assert selfplay.agent("me@home@depth=3", "tic-tac-toe").search == "depth 3"
 
 
 def test_a_clean_sweep_has_a_bound_and_no_infinity(cli):

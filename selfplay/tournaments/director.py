@@ -20,11 +20,10 @@ from selfplay.openings import Openings
 from selfplay.pairs import JOB_SECONDS, Pairing, Played
 from selfplay.playing import Agent
 from selfplay.quantities import write_duration
-from selfplay.tournament import results
-from selfplay.tournament.entrants import file_digest
-from selfplay.tournament.folder import TournamentFolder
-from selfplay.tournament.plan import FINAL, MAIN, Key, TournamentPlan
-from selfplay.tournament.ratings import Ratings
+from selfplay.tournaments import results
+from selfplay.tournaments.entrants import file_digest
+from selfplay.tournaments.folder import TournamentFolder
+from selfplay.tournaments.plan import FINAL, MAIN, Key, TournamentPlan
 
 MAX_FINALISTS = 4
 PROBE_SECONDS, SECONDS_A_GAME = 0.02, 2e-5  # the second is the referee's own share
@@ -50,10 +49,16 @@ class Director:
         folder: TournamentFolder | None,
         watcher: TournamentWatcher,
     ) -> None:
-        self.game, self.plan, self.agents, self.folder, self.watcher = game, plan, agents, folder, watcher
+        self.game, self.plan, self.agents, self.folder, self.watcher = (
+            game,
+            plan,
+            agents,
+            folder,
+            watcher,
+        )
         self.parts = folder.read_games() if folder else {}
         self.openings = Openings(game, derive_seed(plan.seed, "tournament"))
-        self.matches: dict[tuple[int, int], MatchResult] = {}
+        self.matches: dict[Key, MatchResult] = {}
 
     def run(self, workers: Workers) -> results.TournamentResult:
         plan, everyone = self.plan, range(len(self.agents))
@@ -71,8 +76,12 @@ class Director:
         final_ratings = results.rate(finalists, final, finalists[0])
         top = int(np.argmax(final_ratings.elo))
         winner = finalists[top]
-        peers = [p for place, p in enumerate(finalists) if not final_ratings.is_clearly_above(top, place)]
-        peers += [p for p in ranked if p not in finalists and not ratings.is_clearly_above(winner, p)]
+        peers = [
+            p for place, p in enumerate(finalists) if not final_ratings.is_clearly_above(top, place)
+        ]
+        peers += [
+            p for p in ranked if p not in finalists and not ratings.is_clearly_above(winner, p)
+        ]
 
         played = Played.join(list(main.values()))
         return results.TournamentResult(
@@ -92,14 +101,20 @@ class Director:
         self, stage: str, pairings: list[tuple[int, int]], numbers: range, workers: Workers
     ) -> results.Games:
         keys = [(stage, first, second) for first, second in pairings]
-        left = {key: numbers[sum(len(part.pairs) for part in self.parts.get(key, [])) :] for key in keys}
+        left = {
+            key: numbers[sum(len(part.pairs) for part in self.parts.get(key, [])) :] for key in keys
+        }
         total, to_play = 2 * len(numbers) * len(keys), 2 * sum(map(len, left.values()))
         seconds = sum(len(left[key]) * self._seconds_a_pair(key) for key in keys) / workers.count
         title = "The main stage" if stage == MAIN else "The final, between the leaders,"
-        self.watcher.notice(f"{title} has {to_play:,} games to play: about {write_duration(seconds)}.")
+        self.watcher.notice(
+            f"{title} has {to_play:,} games to play: about {write_duration(seconds)}."
+        )
 
         # Both the jobs and their results come in this order.
-        batches, order = itertools.tee((key, batch) for key in keys for batch in self._cut(key, left[key]))
+        batches, order = itertools.tee(
+            (key, batch) for key in keys for batch in self._cut(key, left[key])
+        )
         jobs = (self._pairing(key).job(batch, self.openings) for key, batch in batches)
         last_table = time.monotonic()
         for (key, _), played in zip(order, workers.stream(jobs), strict=True):
@@ -127,12 +142,12 @@ class Director:
 
     def _summaries(self) -> list[MatchResult]:
         """Each pairing of the main stage that has a game to show."""
-        for (stage, *players), parts in self.parts.items():
-            pairs, known = sum(len(part.pairs) for part in parts), self.matches.get(tuple(players))
-            if stage == MAIN and not (known and known.games // 2 + known.void_pairs == pairs):
+        for key, parts in self.parts.items():
+            pairs, known = sum(len(part.pairs) for part in parts), self.matches.get(key)
+            if key[0] == MAIN and not (known and known.games // 2 + known.void_pairs == pairs):
                 played = Played.join(parts)
                 if len(played.valid()):
-                    self.matches[players[0], players[1]] = summarise(self._pairing((stage, *players)), played)
+                    self.matches[key] = summarise(self._pairing(key), played)
         return list(self.matches.values())
 
     def _name_of(self, player: int) -> str:

@@ -55,7 +55,7 @@ def fit(
         """The sum of weight * x x^T over the pairings, where x is +1 and -1 at the two players."""
         between = np.zeros((players, players))
         between[first, second] = between[second, first] = weights
-        return np.diag(between.sum(axis=1)) - between
+        return np.asarray(np.diag(between.sum(axis=1)) - between)
 
     strengths, inverse = np.zeros(players), np.zeros((players, players))
     for _ in range(MAX_STEPS):  # Newton's method
@@ -64,7 +64,9 @@ def fit(
         coin_variance = expected * (1 - expected)
         curvature = spread((units + imagined) * coin_variance)
         inverse[np.ix_(free, free)] = np.linalg.inv(curvature[np.ix_(free, free)])
-        step = inverse @ (np.bincount(first, surprise, players) - np.bincount(second, surprise, players))
+        step = inverse @ (
+            np.bincount(first, surprise, players) - np.bincount(second, surprise, players)
+        )
         size = np.abs(step).max()
         strengths += step * min(1, MAX_STEP_SIZE / max(size, TOLERANCE))
         if size < TOLERANCE:

@@ -1,10 +1,10 @@
 """The files of a tournament.
 
-    tournament.json    the plan, with each checkpoint's digest
-    entrants/          a copy of each checkpoint, named by that digest
-    games.jsonl        the result of every game, added as it arrives
-    matches.csv        each pairing so far
-    results.json, standings.csv, ratings.png    written at the end
+tournament.json    the plan, with each checkpoint's digest
+entrants/          a copy of each checkpoint, named by that digest
+games.jsonl        the result of every game, added as it arrives
+matches.csv        each pairing so far
+results.json, standings.csv, ratings.png    written at the end
 """
 
 import csv
@@ -21,8 +21,8 @@ from games.errors import InputError
 from selfplay.files import read_text, write_atomically
 from selfplay.pairs import PAIR, Played
 from selfplay.quantities import read_count, read_seed
-from selfplay.tournament.entrants import Entrant, file_digest
-from selfplay.tournament.plan import Key, TournamentPlan
+from selfplay.tournaments.entrants import Entrant, file_digest
+from selfplay.tournaments.plan import Key, TournamentPlan
 
 FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -32,7 +32,10 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+            for cell in row
+        ]
         for row in rows
     )
     write_atomically(path, text.getvalue().encode(errors="replace"))
@@ -69,7 +72,9 @@ class TournamentFolder:
                 plan = TournamentPlan(entrants=entrants, **table)
                 read_count(plan.anchor, "anchor", 0, len(entrants) - 1)
                 read_count(plan.challengers, "challengers", 0, len(entrants) - 1)
-                return dataclasses.replace(plan, pairs=read_count(plan.pairs, "pairs"), seed=read_seed(plan.seed))
+                return dataclasses.replace(
+                    plan, pairs=read_count(plan.pairs, "pairs"), seed=read_seed(plan.seed)
+                )
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(f"{self.plan} is damaged") from None
         raise InputError(f"{self.plan} has the newer format {version}: upgrade selfplay")

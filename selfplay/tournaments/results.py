@@ -11,9 +11,9 @@ import numpy as np
 from selfplay.files import write_atomically
 from selfplay.matches import MatchResult
 from selfplay.pairs import Played, pair_scores
-from selfplay.tournament.entrants import Entrant
-from selfplay.tournament.folder import write_csv
-from selfplay.tournament.ratings import Ratings, fit
+from selfplay.tournaments.entrants import Entrant
+from selfplay.tournaments.folder import write_csv
+from selfplay.tournaments.ratings import Ratings, fit
 
 Games = Mapping[tuple[int, int], Played]
 
@@ -82,19 +82,47 @@ def standings(
 
 
 def save_matches(folder: Path, matches: Sequence[MatchResult]) -> None:
-    figures = ("games", "wins", "draws", "losses", "score", "points_per_game", "distinct_games", "void_pairs")
+    figures = (
+        "games",
+        "wins",
+        "draws",
+        "losses",
+        "score",
+        "points_per_game",
+        "distinct_games",
+        "void_pairs",
+    )
     rows = [[*match.agents, *(getattr(match, name) for name in figures)] for match in matches]
     write_csv(folder / "matches.csv", [["first", "second", *figures], *rows])
 
 
 def save(folder: Path, result: TournamentResult) -> None:
-    from selfplay.tournament.plot import plot_ratings  # matplotlib is slow to import
+    from selfplay.tournaments.plot import plot_ratings  # matplotlib is slow to import
 
-    write_atomically(folder / "results.json", json.dumps(dataclasses.asdict(result), indent=1).encode())
+    write_atomically(
+        folder / "results.json", json.dumps(dataclasses.asdict(result), indent=1).encode()
+    )
     save_matches(folder, result.matches)
-    header = ["agent", "elo", "elo_low", "elo_high", "games", "score", "points_per_game", "episodes"]
+    header = [
+        "agent",
+        "elo",
+        "elo_low",
+        "elo_high",
+        "games",
+        "score",
+        "points_per_game",
+        "episodes",
+    ]
     rows = [
-        [row.agent, row.elo, *row.elo_interval, row.games, row.score, row.points_per_game, row.episodes]
+        [
+            row.agent,
+            row.elo,
+            *row.elo_interval,
+            row.games,
+            row.score,
+            row.points_per_game,
+            row.episodes,
+        ]
         for row in result.standings
     ]
     write_csv(folder / "standings.csv", [header, *rows])

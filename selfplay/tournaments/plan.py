@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-from selfplay.tournament.entrants import Entrant
+from selfplay.tournaments.entrants import Entrant
 
 MAIN, FINAL = "main", "final"
 
@@ -25,10 +25,14 @@ class TournamentPlan:
     def pairings(self) -> list[tuple[int, int]]:
         everyone = range(len(self.entrants))
         if self.challengers:
-            return list(itertools.product(everyone[: self.challengers], everyone[self.challengers :]))
+            return list(
+                itertools.product(everyone[: self.challengers], everyone[self.challengers :])
+            )
         return list(itertools.combinations(everyone, 2))
 
     def candidates(self) -> list[int]:
-        """Who can be named the best: the user's checkpoints if there are several, or else anyone."""
-        trained = [number for number, entrant in enumerate(self.entrants) if entrant.episodes is not None]
+        """Who can be named the best: the user's checkpoints if there are several, or anyone."""
+        trained = [
+            number for number, entrant in enumerate(self.entrants) if entrant.episodes is not None
+        ]
         return trained if len(trained) > 1 else list(range(len(self.entrants)))

@@ -1,0 +1,100 @@
+"""Worlds from a user's own `.py` file, which sets `GAME` or `TASK`."""
+
+import dataclasses
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+import tempfile
+import threading
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from games.compiled.cache import cache_root
+from games.errors import InputError
+from games.fingerprints import fingerprint
+from games.game import Game
+from games.world import World
+
+MAX_BYTES = 1_000_000
+NAMES = ("GAME", "TASK")
+
+_loading = threading.Lock()
+USER_FILES: dict[str, str] = {}
+"""For each copy that has been run, the name that the user knows it by."""
+
+
+def read_world(path: Path) -> World:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(source) > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of 1 MB")
+    return world_from_source(source, str(path))
+
+
+def world_from_source(source: bytes, location: str) -> World:
+    """The same source gives the same world, so that agents and positions agree on what they play."""
+    with _loading:
+        return _load(source, location)
+
+
+@functools.cache
+def _load(source: bytes, location: str) -> World:
+    module = _run(source, location)
+    worlds = [getattr(module, name) for name in NAMES if isinstance(getattr(module, name, None), World)]
+    if len(worlds) != 1:
+        raise InputError(f"{location} must set one of GAME = selfplay.Game(...) and TASK = selfplay.Task(...)")
+    world: World = worlds[0]
+    if isinstance(world, Game):
+        # What a checkpoint depends on. The drawing and the notation may change freely.
+        features = {
+            name: dataclasses.replace(found, version=fingerprint(found.version, len(found.names), found.write))
+            for name, found in world.features.items()
+        }
+        limits = world.results, world.max_plies, world.repetitions, world.quiet_plies
+        dice = list(world.rolls.items()), list((world.first_rolls or {}).items())
+        rules = world.start.board, world.moves, world.result, world.irreversible, limits, dice
+        world = dataclasses.replace(world, features=features, version=fingerprint(world.version, rules))
+    else:
+        world = dataclasses.replace(world, version=fingerprint(module))
+    return dataclasses.replace(world, file=(source, location))
+
+
+def _run(source: bytes, location: str) -> ModuleType:
+    """Run a copy that is named after its contents: numba then caches it, and never a stale one."""
+    name = f"world_{hashlib.sha256(source).hexdigest()[:16]}"
+    copy = cache_root() / "worlds" / f"{name}.py"
+    USER_FILES[str(copy)] = location
+    if name in sys.modules:
+        return sys.modules[name]
+    if not copy.is_file() or copy.read_bytes() != source:
+        copy.parent.mkdir(exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as temporary:
+            temporary.write(source)
+        os.replace(temporary.name, copy)
+    spec = importlib.util.spec_from_file_location(name, copy)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise InputError(explain(error, location)) from None
+    return module
+
+
+def explain(error: BaseException, otherwise: str) -> str:
+    """One line for an exception in a user's code, which names the file and the line."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    message = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        places, message = [(error.filename or "", error.lineno)], f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, InputError):
+        message = str(error)
+    theirs = [f"{USER_FILES[file]}, line {line}" for file, line in places if file in USER_FILES]
+    return f"{theirs[-1] if theirs else otherwise}: {' '.join(message.split())}"

@@ -1,0 +1,109 @@
+"""`selfplay analyse`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from games.errors import InputError, quote
+from selfplay.cli import options
+from selfplay.cli.output import say, say_json, say_table
+
+if TYPE_CHECKING:
+    from games.game import Game
+    from selfplay.playing import Agent
+
+SHOWN_MOVES = 10
+QUICK_SECONDS = "time=0.02"  # a record has many moves to judge
+
+
+@click.command(epilog="Example: selfplay analyse backgammon --dice 31")
+@options.world("game")
+@click.argument("file", type=Path, required=False)
+@click.option("--agent", metavar="AGENT", shell_complete=options.complete_agent, help="Whose opinion.  [default: pretrained]")
+@click.option("--position", metavar="TEXT", help="The position.  [default: the start]")
+@click.option("--dice", metavar="ROLL", help="The roll to play, as in 31.")
+@options.plain
+@options.as_json
+def analyse(
+    game: str, file: Path | None, agent: str | None, position: str | None, dice: str | None, plain: bool, as_json: bool
+) -> None:
+    """Rank the moves in a position, or find the mistakes in a FILE of games."""
+    from selfplay.cli.progress import noticing_compilation
+    from selfplay.record_files import find_game
+    from selfplay.sitting import at_level, strongest_agent
+
+    if file and (position or dice):
+        raise InputError("give a file of games, or --position and --dice, but not both")
+    with noticing_compilation():
+        rules = find_game(game)
+        if file and not rules.has_dice and "@" not in (agent or ""):
+            judge = at_level(agent, rules)
+            judge = at_level(f"{agent or strongest_agent(rules)}@{QUICK_SECONDS}", rules) if judge.uses_clock else judge
+        else:
+            judge = at_level(agent, rules)
+        if file:
+            _analyse_games(rules, judge, file, as_json)
+        else:
+            _analyse_position(rules, judge, position, dice, plain, as_json)
+
+
+def _read_dice(text: str | None, game: "Game") -> tuple[int, ...]:
+    numbers = re.findall("-?[0-9]{1,3}", re.sub(r"(?<=[0-9])-", " ", text or ""))
+    for reading in (numbers, "".join(numbers).replace("-", "")):  # `3,1`, or else `31`
+        dice = tuple(map(int, reading))
+        if sorted(dice) in map(sorted, game.rolls) and (dice or not text):
+            return dice
+    if not game.has_dice:
+        raise InputError(f"{game.name} has no dice: leave out --dice")
+    example = ",".join(map(str, next(iter(game.first_rolls or game.rolls))))
+    raise InputError(f"give a roll, such as --dice {example}" + f", not {quote(text)}" * bool(text))
+
+
+def _analyse_position(
+    game: "Game", judge: "Agent", text: str | None, roll: str | None, plain: bool, as_json: bool
+) -> None:
+    from selfplay.analysis import rate_moves
+    from selfplay.cli.boards import show_board, show_rated
+
+    position, dice = game.start if text is None else game.position(text), _read_dice(roll, game)
+    rated = rate_moves(judge, position, dice)
+    if as_json:
+        moves = [{**vars(move), "position": move.move.position} for move in rated]
+        say_json({"position": position, "dice": dice, "agent": judge.name, "moves": moves})
+        return
+    show_board(position, position.seat, dice, plain=plain)
+    say(f"The points that {game.sides[position.seat]} can expect, by {judge.name}:")
+    show_rated(rated[:SHOWN_MOVES])
+    if len(rated) > SHOWN_MOVES:
+        say(f"  and {len(rated) - SHOWN_MOVES} worse moves, which --json lists")
+
+
+def _analyse_games(game: "Game", judge: "Agent", file: Path, as_json: bool) -> None:
+    from selfplay.analysis import judge_games
+    from selfplay.cli.boards import with_dice
+    from selfplay.cli.progress import MatchDisplay
+    from selfplay.record_files import read_records
+
+    records = list(read_records(game, file))
+    errors = [f"game {n}, {record.error}" for n, record in enumerate(records, 1) if record.error]
+    with MatchDisplay() as display:
+        reports = judge_games(judge, records, lambda record: display(1, len(records)))
+    if as_json:
+        players = [
+            vars(report) | {"worst_moves": [vars(m) | {"position": m.played.before, "dice": m.played.dice} for m in report.worst_moves]}
+            for report in reports
+        ]
+        say_json({"games": len(records), "agent": judge.name, "players": players, "errors": errors})
+        return
+    say(f"{len(records):,} game{'s' * (len(records) > 1)}, judged by {judge.name}")
+    for error in errors:
+        say(f"Judged only as far as {error}")
+    for report in reports:
+        say()
+        rate = f"gave up {report.loss_per_move or 0:.3f} points a move over {report.decisions:,} choices"
+        say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
+        rows = [(m.game, m.turn, with_dice(m.played), m.best, f"{m.loss:.3f}") for m in report.worst_moves]
+        if rows:
+            say_table([("game", "turn", "played", "better", "loss"), *rows], indent=2)

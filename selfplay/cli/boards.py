@@ -1,0 +1,55 @@
+"""Showing boards, moves and their values."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from games.drawing import View
+from games.position import Move, Position
+from selfplay.analysis import RatedMove
+from selfplay.cli.output import printable, say_table
+
+LINE_PLIES = 8  # of an expected line, so that it fits the screen
+
+
+def show_board(
+    position: Position,
+    seat: int,
+    dice: tuple[int, ...] = (),
+    last_move: Move | None = None,
+    plain: bool = False,
+) -> None:
+    """click drops the colours itself when the output is not a terminal."""
+    unicode = not plain and printable("●░▲") == "●░▲"
+    drawing = position.game.draw(View(position, seat, dice, last_move, unicode))
+    if plain or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        drawing = click.unstyle(drawing)
+    encoding = sys.stdout.encoding or "ascii"
+    click.echo(f"\n{drawing}\n".encode(encoding, "replace").decode(encoding))
+
+
+def write_dice(dice: Sequence[int]) -> str:
+    return "-".join(map(str, dice))
+
+
+def with_dice(move: Move) -> str:
+    return f"{write_dice(move.dice)}: {move}" if move.dice else str(move)
+
+
+def write_value(rated: RatedMove) -> str:
+    if rated.is_forced_result:
+        return f"{'wins' if rated.value > 0 else 'loses'} in {len(rated.line) // 2 + 1}"
+    return f"{round(rated.value, 3) + 0.0:+.3f}"
+
+
+def show_rated(moves: Sequence[RatedMove]) -> None:
+    has_lines = any(rated.line for rated in moves)
+    rows = [["move", "value", "loss", *moves[0].chances, *["expected line"] * has_lines]]
+    for rated in moves:
+        line = " ".join(map(str, rated.line[:LINE_PLIES])) + " ..." * (len(rated.line) > LINE_PLIES)
+        chances = (f"{chance:5.1%}" for chance in rated.chances.values())
+        loss = f"{rated.loss:.3f}" if round(rated.loss, 3) else ""
+        rows.append([str(rated.move), write_value(rated), loss, *chances, *[line] * has_lines])
+    say_table(rows, indent=2)

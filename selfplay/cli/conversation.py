@@ -1,0 +1,173 @@
+"""The talk at the table in `selfplay play`."""
+
+import itertools
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+from games.errors import InputError
+from games.position import Move
+from selfplay.analysis import RatedMove, rate_moves
+from selfplay.cli.boards import show_board, show_rated, write_dice, write_value
+from selfplay.cli.output import command_line, say, say_table
+from selfplay.cli.prompts import ask
+from selfplay.playing import Agent
+from selfplay.record_files import check_writable, write_records
+from selfplay.sitting import Sitting, is_pass
+
+WIDTH = 79
+HINTS, MAX_LISTED = 3, 200
+# The points that a move must give up before the tutor speaks. Without dice, values swing more.
+MISTAKE_WITH_DICE, MISTAKE_WITHOUT_DICE = 0.06, 0.15
+
+COMMANDS = {
+    "hint": "the best moves, and what they are worth",
+    "moves": "every legal move",
+    "undo": "take back your last move; the dice stay the same",
+    "board": "show the board again",
+    "save": "write the game to a file: save, save FILE or save FILE --force",
+    "resign": "give up this game",
+    "help": "this list",
+    "quit": "leave",
+}
+
+
+def tell(text: str) -> None:
+    for line in textwrap.wrap(text, WIDTH, break_on_hyphens=False, break_long_words=False):
+        say(line)
+
+
+class Conversation:
+    def __init__(
+        self, sitting: Sitting, coach: Callable[[], Agent], file: Path | None, tutor: bool, plain: bool
+    ) -> None:
+        self.sitting, self.coach, self.file, self.tutor, self.plain = sitting, coach, file, tutor, plain
+        self.news: list[str] = []  # what to say under the next board
+        self.needs_board = True
+
+    def run(self) -> None:
+        """Play until the game is over or the person leaves. The file is kept up to date."""
+        sitting = self.sitting
+        side = sitting.game.sides[sitting.seat]
+        self.news.append(f"You are {side}, against {sitting.opponent.name}. Type help for the commands.")
+        try:
+            while sitting.ending is None:
+                self._write()
+                self._your_turn() if sitting.position.seat == sitting.seat else self._their_turn()
+            self._show()
+            tell(self._verdict())
+        except EOFError:
+            pass
+        finally:
+            self._write()
+            if self.file and sitting.ending is None:
+                resume = command_line("play", sitting.game.location, "--resume", self.file)
+                say(f"Saved. To go on: {resume}")
+            elif self.file:
+                say(f"Saved in {self.file}")
+
+    def _their_turn(self) -> None:
+        sitting = self.sitting
+        is_forced, move = len(sitting.moves()) == 1, sitting.reply()
+        rolled = f"rolls {write_dice(move.dice)} and " * bool(move.dice)
+        deed = "cannot move" if is_pass(move) else f"{'must play' if is_forced else 'plays'} {move}"
+        self.news.append(f"{sitting.game.sides[1 - sitting.seat]} {rolled}{deed}.")
+        self._play(move)
+
+    def _your_turn(self) -> None:
+        sitting, moves = self.sitting, self.sitting.moves()
+        rolled = f"You roll {write_dice(sitting.dice)}" if sitting.dice else ""
+        if len(moves) == 1 and is_pass(moves[0]):
+            self.news.append(f"{rolled} and cannot move." if rolled else "You cannot move, and pass.")
+            self._play(moves[0])
+            return
+        if self.needs_board:
+            self.news += [f"Your only move is {moves[0]}: press Enter to play it."] * (len(moves) == 1)
+            self._show()
+        text = ask(f"{rolled or 'Your move'}> ", [*map(str, moves[:MAX_LISTED]), *COMMANDS])
+        word, _, rest = text.partition(" ")
+        word = {"?": "help", "exit": "quit"}.get(word.lower(), word.lower())
+        try:
+            if word in COMMANDS:
+                getattr(self, f"do_{word}")(rest.strip())
+            elif text or len(moves) == 1:
+                self._play_yours(sitting.position.move(text, sitting.dice) if text else moves[0])
+        except InputError as error:
+            tell(f"No: {error}.")
+
+    def _play_yours(self, move: Move) -> None:
+        if self.tutor and len(self.sitting.moves()) > 1:
+            rated = self._rated()
+            yours = next(option for option in rated if option.move == move)
+            if yours.loss >= (MISTAKE_WITH_DICE if move.dice else MISTAKE_WITHOUT_DICE):
+                self.news.append(
+                    f"Tutor: {move} ({write_value(yours)}) gave up {yours.loss:.2f} points."
+                    f" Better was {rated[0].move} ({write_value(rated[0])}). Type undo to try again."
+                )
+        self._play(move)
+
+    def _play(self, move: Move) -> None:
+        self.sitting.play(move)
+        self.needs_board = True
+
+    def _rated(self) -> list[RatedMove]:
+        sitting = self.sitting
+        return rate_moves(self.coach(), sitting.position, sitting.dice, sitting.record.moves)
+
+    def _show(self) -> None:
+        sitting, moves = self.sitting, self.sitting.record.moves
+        dice = sitting.dice if sitting.ending is None else ()
+        show_board(sitting.position, sitting.seat, dice, moves[-1] if moves else None, self.plain)
+        for text in self.news:
+            tell(text)
+        self.news, self.needs_board = [], False
+
+    def _verdict(self) -> str:
+        sitting, game = self.sitting, self.sitting.game
+        points = (sitting.record.result or 0) * (-1 if sitting.seat else 1)
+        outcome = "You win" if points > 0 else f"{game.sides[1 - sitting.seat]} wins" if points else "A draw"
+        if abs(points) > 1:
+            kind = game.result_names.get(abs(points))
+            outcome += f" a {kind}, {abs(points)} points" if kind else f" {abs(points)} points"
+        return f"{outcome}: {sitting.ending}." if sitting.ending else f"{outcome}."
+
+    def _write(self) -> None:
+        if self.file:
+            write_records(self.sitting.game, [self.sitting.record], self.file)
+
+    def do_hint(self, rest: str) -> None:
+        sitting, coach = self.sitting, self.coach()
+        if coach.has_values:
+            show_rated(self._rated()[:HINTS])
+        else:
+            tell(f"Try {coach.choose(sitting.position, sitting.dice, sitting.record.moves)}.")
+
+    def do_moves(self, rest: str) -> None:
+        names = [str(move) for move in self.sitting.moves()]
+        columns = max(WIDTH // (max(map(len, names)) + 4), 1)
+        say_table(itertools.zip_longest(*[iter(names)] * columns, fillvalue=""), indent=2)
+
+    def do_undo(self, rest: str) -> None:
+        self.news, self.needs_board = [f"You take back {self.sitting.undo()}."], True
+
+    def do_board(self, rest: str) -> None:
+        self.news, self.needs_board = [f"Position: {self.sitting.position}"], True
+
+    def do_save(self, rest: str) -> None:
+        game, name = self.sitting.game, rest.removesuffix("--force").strip().strip("\"'")
+        names = (Path(f"{game.name}-{n}{game.record_format.suffix}") for n in itertools.count(1))
+        file = Path(name).expanduser() if name else self.file or next(n for n in names if not n.exists())
+        check_writable(file, force=rest.endswith("--force") or file == self.file)
+        write_records(game, [self.sitting.record], file)
+        self.file = self.file or file
+        say(f"Saved in {file}" + ", which will be kept up to date." * (file == self.file))
+
+    def do_resign(self, rest: str) -> None:
+        self.sitting.resign()
+
+    def do_help(self, rest: str) -> None:
+        tell(f"Type a move, such as {self.sitting.moves()[0]}, or a command. Tab completes both.")
+        say_table(COMMANDS.items(), indent=2)
+
+    def do_quit(self, rest: str) -> None:
+        raise EOFError

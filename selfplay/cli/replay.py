@@ -1,0 +1,77 @@
+"""`selfplay replay`."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from games.errors import InputError
+from selfplay.cli import options
+from selfplay.cli.output import say, say_json
+
+if TYPE_CHECKING:
+    from games.records import Record
+
+KEYS = "Enter: on, b: back, a number: to that turn, n: next game, q: quit"
+
+
+@click.command(epilog="Example: selfplay replay checkers games.pdn")
+@options.world("game")
+@click.argument("file", type=Path)
+@click.option("--game", "first", type=click.IntRange(1), default=1, metavar="N", help="Begin at this game.")
+@click.option("--list", "only_list", is_flag=True, help="Check and list the games, even on a terminal.")
+@options.plain
+@options.as_json
+def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_json: bool) -> None:
+    """Check every move in a FILE of games. On a terminal, step through them."""
+    from selfplay.cli.progress import noticing_compilation
+    from selfplay.cli.prompts import is_interactive
+    from selfplay.record_files import read_records
+
+    games, number = [], 0
+    with noticing_compilation(), contextlib.suppress(EOFError):
+        for number, record in enumerate(read_records(game, file), 1):
+            if number < first:
+                continue
+            if as_json:
+                error = record.error and f"game {number}, {record.error}"
+                ending = {"final": str(record.final), "result": record.result, "error": error}
+                games.append({"players": record.players, "plies": len(record.moves), **ending})
+            elif is_interactive() and not only_list:
+                _step_through(number, record, plain)
+            else:
+                say(f"{_title(number, record)}, {len(record.moves)} turns: {_outcome(record)}")
+    if number < first:
+        raise InputError(f"{file} holds only {number:,} games")
+    if as_json:
+        say_json({"games": games})
+
+
+def _title(number: int, record: "Record") -> str:
+    return f"Game {number}, " + " against ".join(name or "?" for name in record.players)
+
+
+def _outcome(record: "Record") -> str:
+    if record.error or not record.result:
+        return f"error at {record.error}" if record.error else "unfinished" if record.result is None else "drawn"
+    points = f" {abs(record.result)} points" * (abs(record.result) > 1)
+    return f"{record.start.game.sides[record.result < 0]} wins{points}"
+
+
+def _step_through(number: int, record: "Record", plain: bool) -> None:
+    from selfplay.cli.boards import show_board, with_dice
+    from selfplay.cli.prompts import ask
+
+    moves, turn = record.moves, 0
+    while turn <= len(moves):
+        last = moves[turn - 1] if turn else None
+        show_board(last.position if last else record.start, 0, last_move=last, plain=plain)
+        say(_title(number, record))
+        played = f": {record.start.game.sides[last.before.seat]}, {with_dice(last)}" if last else ""
+        say(f"Turn {turn} of {len(moves)}{played}" + f"; {_outcome(record)}" * (turn == len(moves)))
+        key = ask(f"{KEYS}> ").lower()
+        if key in ("q", "quit"):
+            raise EOFError
+        jumps = {"": turn + 1, "b": max(turn - 1, 0), "n": len(moves) + 1}
+        turn = min(int(key[:9]), len(moves)) if key.isdecimal() else jumps.get(key, turn)

@@ -1,0 +1,132 @@
+"""A game between a person and an agent: its state, without any of the talking."""
+
+import contextlib
+import secrets
+from pathlib import Path
+
+from games.errors import InputError, find_name
+from games.game import Dice, Game
+from games.history import occurrences
+from games.position import Move, Position
+from games.randomness import Random, derive_seed
+from games.records import Record
+from games.rules import throw_dice
+from selfplay.agent_options import join_name, split_name
+from selfplay.agents import built_in_agents, find_agent
+from selfplay.playing import Agent, referee_at
+from selfplay.record_files import read_records
+
+PERSON = "you"
+SEATS = ("first", "second")
+LEVELS = ("easy", "medium", "hard")
+WITH_DICE = ("noise=0.12", "noise=0.04", "depth=2")
+WITHOUT_DICE = ("noise=0.25", "depth=3,noise=0.05", "time=0.5")
+FOR_MCTS = ("simulations=20", "simulations=300", "time=0.5")
+
+
+def strongest_agent(game: Game) -> str:
+    return "pretrained" if "pretrained" in built_in_agents(game) else "mcts"
+
+
+def at_level(name: str | None, game: Game, level: str | None = None) -> Agent:
+    """An agent with the options of a level. One that searches, and has no options, plays `hard`."""
+    source, options = split_name(name or strongest_agent(game))
+    agent = find_agent(join_name(source, options), game)
+    if level and (options or not agent.has_levels):
+        raise InputError(f"--level cannot change {agent.name}: leave out one or the other")
+    if options or not agent.has_levels:
+        return agent
+    level = find_name(level or "hard", LEVELS, "level")
+    usual = dict(zip(LEVELS, WITH_DICE if game.has_dice else WITHOUT_DICE, strict=True))
+    options = FOR_MCTS[LEVELS.index(level)] if agent.name == "mcts" else {**usual, **game.levels}[level]
+    return find_agent(join_name(source, options), game)
+
+
+def find_seat(side: str, game: Game) -> int:
+    seats = {name: seat for names in (game.sides, SEATS) for seat, name in enumerate(names)}
+    return seats[find_name(side, seats, "side")]
+
+
+class Sitting:
+    def __init__(self, record: Record, seat: int, opponent: Agent) -> None:
+        self.record, self.seat, self.opponent = record, seat, opponent
+        self.game = record.start.game
+        record.players = (opponent.name, PERSON) if seat else (PERSON, opponent.name)
+        if record.seed is None:
+            record.seed = secrets.randbits(32)
+        self._dice = Random(derive_seed(record.seed, "dice"))
+        self.ending: str | None = None
+        """Why the game is over, once it is."""
+        self._judge()
+
+    @classmethod
+    def saved(cls, game: Game, path: Path, side: str | None, agent: str | None, level: str | None) -> "Sitting":
+        """The last game of a file, against the same opponent if that can be found."""
+        *_, record = read_records(game, path)
+        if record.error or record.result is not None:
+            raise InputError(f"cannot go on with {path}: {record.error or 'that game is over'}")
+        seat = record.players.index(PERSON) if PERSON in record.players else record.final.seat
+        seat = seat if side is None else find_seat(side, game)
+        if agent is None and level is None and record.players[seat] == PERSON:
+            with contextlib.suppress(InputError):
+                return cls(record, seat, find_agent(record.players[1 - seat], game))
+        return cls(record, seat, at_level(agent, game, level))
+
+    @property
+    def position(self) -> Position:
+        return self.record.final
+
+    @property
+    def dice(self) -> Dice:
+        """They depend only on the seed and the turn, so taking a move back does not change them."""
+        rules, turn = self.game.rules, len(self.record.moves)
+        is_first = turn == 0 and self.position == self.game.start
+        self._dice.restart(turn)
+        roll = throw_dice(rules.first_roll_chances if is_first else rules.roll_chances, self._dice)
+        return tuple(rules.rolls[roll].tolist())
+
+    def moves(self) -> list[Move]:
+        return self.position.moves(self.dice)
+
+    def reply(self) -> Move:
+        """The agent's move."""
+        luck = derive_seed(self.record.seed or 0, f"turn {len(self.record.moves)}")
+        return self.opponent.choose(self.position, self.dice, self.record.moves, luck)
+
+    def play(self, move: Move) -> None:
+        self.record.moves.append(move)
+        self._judge()
+
+    def undo(self) -> Move:
+        """Take back the person's last move that was not a pass, and all that followed it."""
+        moves = self.record.moves
+        own = [turn for turn, move in enumerate(moves) if move.before.seat == self.seat and not is_pass(move)]
+        if not own:
+            raise InputError("there is no move of yours to take back")
+        undone = moves[own[-1]]
+        del moves[own[-1] :]
+        return undone
+
+    def resign(self) -> None:
+        least = min(points for points in self.game.results if points > 0)
+        self.record.result, self.ending = least if self.seat else -least, "you resigned"
+
+    def _judge(self) -> None:
+        game, moves = self.game, self.record.moves
+        if self.position.result is not None:
+            self.record.settled()
+            self.ending = game.ending if self.record.result else "neither side has won"
+        elif moves:
+            history = referee_at(moves[-1].before, moves[-1].dice, moves[:-1]).history
+            history.push(self.position.board)
+            if history.result() is None:
+                return
+            self.record.result, self.ending = 0, f"the game has lasted {history.ply:,} turns"
+            if 0 < game.repetitions <= occurrences(history):
+                self.ending = f"the same position has occurred {game.repetitions} times"
+            elif 0 < game.quiet_plies <= history.quiet[history.ply]:
+                self.ending = f"each side has made {game.quiet_plies // 2} moves without progress"
+
+
+def is_pass(move: Move) -> bool:
+    return str(move) == "pass"
