@@ -1,0 +1,54 @@
+"""The checks that every world must pass. They exist for users' own, and ours pass them too."""
+
+import contextlib
+import hashlib
+from dataclasses import dataclass
+
+from games.checking.compiling import check_compiled
+from games.checking.fault import Fault
+from games.checking.game_checks import check_declarations, check_random_games
+from games.checking.task_checks import check_task
+from games.compiled.cache import kernel_folder
+from games.errors import InputError
+from games.game import Game
+from games.tasks.task import Task
+from games.world import World
+
+
+@dataclass(frozen=True)
+class Effort:
+    positions: int
+    """To examine one by one, in Python."""
+    turns: int
+    """To play at compiled speed, which reaches the rare positions."""
+
+
+QUICK, THOROUGH = Effort(400, 50_000), Effort(3000, 1_000_000)
+
+
+def find_fault(world: World, effort: Effort = THOROUGH) -> str | None:
+    """The first fault found, with where it showed and what to change."""
+    try:
+        if isinstance(world, Task):
+            check_task(world, effort.positions)
+        elif isinstance(world, Game):
+            check_declarations(world)
+            # Uncompiled first: Python's errors say more, and compiling takes seconds.
+            visited = check_random_games(world, effort.positions)
+            check_compiled(world, visited, effort.turns)
+    except Fault as fault:
+        return " ".join(str(fault).split())
+    return None
+
+
+def check_once(world: World) -> None:
+    """Refuse a user's file that has a fault. One that has passed is not checked again until edited."""
+    if world.file is None:
+        return
+    passed = kernel_folder(__name__) / f"checked-{hashlib.sha256(world.file[0]).hexdigest()[:16]}"
+    if not passed.exists():
+        if fault := find_fault(world, QUICK):
+            raise InputError(fault)
+        with contextlib.suppress(OSError):
+            passed.parent.mkdir(parents=True, exist_ok=True)
+            passed.touch()
