@@ -10,6 +10,8 @@ class Recipe:
 
     episodes: int | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
+    steps: int | None = None
+    """For a task, a budget in place of `episodes`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -22,6 +24,8 @@ class World:
     """Raised whenever the rules or the order of moves change. Checkpoints record it."""
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
     """Recipes by the name of their learner. The first names the world's default learner."""
+    source: str | None = None
+    """The text of the map that the world was read from. Checkpoints carry it with them."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from games.compiled.arrays import Reals
 from games.errors import InputError
 from games.game import Game
-from games.world import World
+from games.world import Recipe, World
 from learners.episodes import Policy
 from learners.evaluator import Evaluator
 from learners.schedule import Budget
@@ -29,10 +29,16 @@ class Stint:
     episodes: range
     budget: Budget
     seconds: float
+    pause_at: int | None = None
+    """With a budget of steps: stop after the episode in which the run reaches so many."""
 
     def progress(self, episodes: range | None = None) -> Reals:
         """For schedules: the share of the run that has passed as each episode begins."""
         return self.budget.progress(self.episodes if episodes is None else episodes, self.seconds)
+
+
+class Abandoned(KeyboardInterrupt):
+    """Ctrl-C could not wait for the end of a long episode. The learner must not be saved."""
 
 
 class Learner(ABC, Generic[S]):
@@ -48,6 +54,11 @@ class Learner(ABC, Generic[S]):
         self.world, self.settings, self.seed = world, settings, seed
         self.episodes = 0
 
+    @property
+    def steps(self) -> int:
+        """The steps trained so far. Only the learners of tasks count them."""
+        return 0
+
     @classmethod
     def misfit(cls, world: World) -> str | None:
         """Why this learner cannot learn a world, or None if it can."""
@@ -58,6 +69,13 @@ class Learner(ABC, Generic[S]):
         """The settings for a world: the defaults, then the world's recipe, then those given."""
         recipe = world.recipes.get(cls.name)
         return cls.settings_class.resolve(recipe.settings if recipe else {}, given)
+
+    @classmethod
+    def default_budget(cls, world: World) -> Budget:
+        recipe = world.recipes.get(cls.name, Recipe())
+        if recipe.steps:
+            return Budget(steps=recipe.steps)
+        return Budget(recipe.episodes or cls.default_episodes)
 
     def check_machine(self) -> None:
         """Raise `InputError` if the settings cannot be trained on this machine."""
@@ -71,7 +89,8 @@ class Learner(ABC, Generic[S]):
         """Train on, and add to `episodes`.
 
         A learner that works in rounds plays one round, whatever the stint's length. If `workers`
-        raises KeyboardInterrupt, `state` must still be fit to resume from.
+        raises KeyboardInterrupt, `state` must still be fit to resume from. If it is not, raise
+        `Abandoned`.
         """
 
     @abstractmethod

@@ -6,10 +6,10 @@ import re
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from games.errors import InputError, find_name, quote
-from learners.schedule import Schedule
+from learners.schedule import Decay, Pace, Schedule, parse_pace
 
 Plain = bool | int | float | str | list[int]
 """A value as TOML and JSON hold it."""
@@ -39,14 +39,21 @@ def setting(
 class Settings:
     """The base of each learner's settings. The field `lambda_` is the setting `lambda`."""
 
+    defaults: ClassVar[Mapping[str, object]] = {}
+    """Other defaults for settings that are inherited."""
+
     @classmethod
     def specs(cls) -> dict[str, Spec]:
-        return {field.name.rstrip("_"): field.metadata["spec"] for field in dataclasses.fields(cls)}
+        specs = {f.name.rstrip("_"): f.metadata["spec"] for f in dataclasses.fields(cls)}
+        for name, default in cls.defaults.items():
+            specs[name] = dataclasses.replace(specs[name], default=default)
+        return specs
 
     @classmethod
     def resolve(cls, *layers: Mapping[str, object]) -> Self:
         """The defaults, overridden by each layer in turn."""
-        specs, kinds = cls.specs(), typing.get_type_hints(cls).values()
+        specs, hints = cls.specs(), typing.get_type_hints(cls)
+        kinds = [hints[field.name] for field in dataclasses.fields(cls)]
         values = {name: spec.default for name, spec in specs.items()}
         for layer in layers:
             values |= {find_name(name, specs, "setting"): value for name, value in layer.items()}
@@ -60,6 +67,8 @@ class Settings:
 def _plain(value: Any) -> Plain:
     if isinstance(value, Schedule):
         return value.start if value.start == value.end else str(value)
+    if isinstance(value, Decay):
+        return str(value)
     return list(value) if isinstance(value, tuple) else typing.cast(Plain, value)
 
 
@@ -97,6 +106,7 @@ READERS: dict[Any, tuple[Callable[[str], Any], str]] = {
     str: (str, "a name"),
     tuple[int, ...]: (_read_sizes, "whole numbers such as 128,64"),
     Schedule: (Schedule.parse, "a number, or a range such as 0.7:0.3"),
+    Pace: (parse_pace, "a number, a range such as 0.7:0.3, or a decay such as 1/k or k^-0.6"),
 }
 
 
@@ -118,7 +128,7 @@ def _read(name: str, kind: Any, spec: Spec, given: object) -> Any:
 def _numbers_in(value: Any) -> tuple[float, ...]:
     if isinstance(value, Schedule):
         return value.start, value.end
-    if isinstance(value, str):
+    if isinstance(value, str | Decay):
         return ()
     return value if isinstance(value, tuple) else (value,)
 

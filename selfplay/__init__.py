@@ -11,10 +11,14 @@ if TYPE_CHECKING:
     from games.tasks.task import Task
     from selfplay.agents import Agent
     from selfplay.agents import find_agent as agent
+    from selfplay.episode_viewer import watch
     from selfplay.evaluation import evaluate
+    from selfplay.experiments.running import reproduce
+    from selfplay.in_memory import Practice
     from selfplay.inspection import inspect
     from selfplay.matches import MatchResult, match
     from selfplay.run_loop import Watcher
+    from selfplay.solving import solve
     from selfplay.training import Run, train
 
 __version__ = "0.1.0"
@@ -26,6 +30,7 @@ __all__ = [
     "MatchResult",
     "Move",
     "Position",
+    "Practice",
     "Run",
     "SelfplayError",
     "Task",
@@ -34,7 +39,10 @@ __all__ = [
     "evaluate",
     "inspect",
     "match",
+    "reproduce",
+    "solve",
     "train",
+    "watch",
     "world",
 ]
 
@@ -46,6 +54,7 @@ _HOMES = {
     "MatchResult": "selfplay.matches.MatchResult",
     "Move": "games.position.Move",
     "Position": "games.position.Position",
+    "Practice": "selfplay.in_memory.Practice",
     "Run": "selfplay.training.Run",
     "SelfplayError": "games.errors.SelfplayError",
     "Task": "games.tasks.task.Task",
@@ -54,7 +63,10 @@ _HOMES = {
     "evaluate": "selfplay.evaluation.evaluate",
     "inspect": "selfplay.inspection.inspect",
     "match": "selfplay.matches.match",
+    "reproduce": "selfplay.experiments.running.reproduce",
+    "solve": "selfplay.solving.solve",
     "train": "selfplay.training.train",
+    "watch": "selfplay.episode_viewer.watch",
     "world": "games.catalog.find_world",
 }
 

@@ -12,11 +12,13 @@ import safetensors.numpy
 
 from games.catalog import WORLDS
 from games.errors import InputError, quote
+from games.tasks import gym
+from games.tasks.maps import map_task
 from games.world import World
 from learners.featured import FeatureLearner
 from learners.learner import Arrays, Learner
 from selfplay.files import write_atomically
-from selfplay.plan import Plan, Wishes
+from selfplay.plan import Plan, Wishes, names_world
 from selfplay.quantities import read_count
 
 FORMAT = 1
@@ -106,6 +108,17 @@ def _parse_header(metadata: dict[str, str]) -> dict[str, Any]:
     return header
 
 
+def _own_world(name: str, table: dict[str, Any]) -> World:
+    """The world of a checkpoint, if it can be had without reading or importing what is named."""
+    if "map" in table:
+        return map_task(name, str(table["map"]))
+    if name.startswith(gym.PREFIX) and not gym.imports_a_module(name):
+        return gym.gym_task(name.removeprefix(gym.PREFIX))
+    if name not in WORLDS:
+        raise InputError(f"it was trained on {quote(name)}, which is not a built-in world")
+    return WORLDS[name]
+
+
 def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Checkpoint:
     try:
         table, versions = dict(header["plan"]), dict(header["versions"])
@@ -113,11 +126,10 @@ def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Che
         episodes = read_count(header["episodes"], "its count of episodes", low=0)
     except (ValueError, KeyError, TypeError):
         raise InputError("its header is incomplete") from None
-    if world is not None and name != world.name:
-        raise InputError(f"it was trained on {quote(name)}, not on {world.name}")
-    if world is None and name not in WORLDS:
-        raise InputError(f"it was trained on {quote(name)}, which is not a built-in world")
-    plan = Wishes.from_table({**table, "world": world or WORLDS[name]}).plan()
+    if world is not None and not names_world(table, world):
+        other = "another version of the map " if world.source and name == world.name else ""
+        raise InputError(f"it was trained on {other}{quote(name)}, not on {world.name}")
+    plan = Wishes.from_table({**table, "world": world or _own_world(name, table)}).plan()
     learner = plan.new_learner()
     for part, version in _versions(learner).items():
         if versions.get(part) != version:

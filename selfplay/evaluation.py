@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from games.catalog import find_world
+from games.compiled.arrays import RealTable
 from games.game import Game
 from games.randomness import derive_seed
 from games.tasks.task import Task
 from games.world import World
-from learners.episodes import Episodes
+from learners.episodes import CUT_OFF, DISCOUNTED, RETURN, STEPS, Episodes
 from learners.workers import Workers, current_halt
 from selfplay.agents import Agent, AgentLike, find_agent
 from selfplay.matches import MAX_GAMES, MatchResult, Progress, match, play_match
@@ -18,7 +19,9 @@ from selfplay.quantities import read_count, read_seed
 from selfplay.statistics import Interval, mean_interval
 
 DEFAULT_EPISODES = 100
-EPISODES_BETWEEN_HALTS = 16
+# A measurement in training stops after so many steps, and the last one after some times as many.
+MEASURED_STEPS, MEASURED_PYTHON_STEPS, LAST_MEASUREMENT = 20_000, 1000, 20
+FEWEST_MEASURED = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class TaskEvaluation:
     return_interval: Interval
     discounted_return: float
     mean_steps: float
+    cut_off: float
+    """The share of the episodes that reached the step limit."""
 
 
 def evaluate(
@@ -63,24 +68,40 @@ def evaluate(
 def run_episodes(
     task: Task, agent: Agent, count: int, seed: int, workers: Workers
 ) -> TaskEvaluation:
-    returns, discounted, steps = np.zeros(count), np.zeros(count), np.zeros(count, np.int64)
-
-    def run(numbers: range) -> None:
-        episodes, halt = Episodes(task, agent.policy(), seed), current_halt()
-        for first in numbers[::EPISODES_BETWEEN_HALTS]:
-            if not halt.raised:
-                batch = slice(first, min(first + EPISODES_BETWEEN_HALTS, numbers.stop))
-                episodes.run(first, returns[batch], discounted[batch], steps[batch])
+    def run(numbers: range) -> RealTable:
+        return Episodes(task, agent.policy(), seed, current_halt()).run(numbers.start, len(numbers))
 
     run(range(0))  # compiles in this thread, which Ctrl-C can interrupt
-    workers.run([functools.partial(run, piece) for piece in workers.share_out(range(count))])
+    # A Python environment holds Python's lock, so more threads would only slow it down.
+    pieces = workers.share_out(range(count)) if task.compiled else [range(count)]
+    return _summarise(np.concatenate(workers.run([functools.partial(run, p) for p in pieces])))
+
+
+def _summarise(results: RealTable) -> TaskEvaluation:
+    means = results.mean(axis=0).tolist()
     return TaskEvaluation(
-        episodes=count,
-        mean_return=float(returns.mean()),
-        return_interval=mean_interval(returns),
-        discounted_return=float(discounted.mean()),
-        mean_steps=float(steps.mean()),
+        episodes=len(results),
+        mean_return=means[RETURN],
+        return_interval=mean_interval(results[:, RETURN]),
+        discounted_return=means[DISCOUNTED],
+        mean_steps=means[STEPS],
+        cut_off=means[CUT_OFF],
     )
+
+
+def _sample_episodes(
+    task: Task, agent: Agent, count: int, seed: int, workers: Workers, is_last: bool
+) -> TaskEvaluation:
+    """Up to `count` episodes, but fewer if they are long."""
+    loop = Episodes(task, agent.policy(), seed, workers.halt)
+    results = loop.run(0, FEWEST_MEASURED)
+    allowance = MEASURED_STEPS if task.compiled else MEASURED_PYTHON_STEPS
+    loop.pause_at_step = allowance * (LAST_MEASUREMENT if is_last else 1)
+    if loop.clock.steps < loop.pause_at_step:
+        results = np.concatenate([results, loop.run(len(results), max(count - len(results), 0))])
+    if loop.gave_up:
+        raise KeyboardInterrupt
+    return _summarise(results)
 
 
 @dataclass(frozen=True)
@@ -94,11 +115,13 @@ class Strength:
     """The number of games or episodes."""
 
 
-def measure_strength(agent: Agent, count: int, seed: int, workers: Workers) -> Strength:
+def measure_strength(
+    agent: Agent, count: int, seed: int, workers: Workers, is_last: bool = False
+) -> Strength:
     world = agent.world
     if isinstance(world, Task):
-        result = run_episodes(world, agent, count, seed, workers)
-        return Strength(result.mean_return, result.return_interval, "mean return", count)
+        result = _sample_episodes(world, agent, count, seed, workers, is_last)
+        return Strength(result.mean_return, result.return_interval, "mean return", result.episodes)
     assert isinstance(world, Game)
     baseline = find_agent(world.baselines[0], world)
     played = play_match(world, (agent, baseline), count, seed, workers)

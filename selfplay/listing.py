@@ -7,6 +7,7 @@ from games.game import Game
 from games.world import World
 from learners.catalog import LEARNERS, LearnerClass, learners_for
 from selfplay.agents import built_in_agents
+from selfplay.experiments.catalog import EXPERIMENTS
 from selfplay.plan import Wishes
 
 AGENTS = {
@@ -17,6 +18,7 @@ AGENTS = {
 
 def everything() -> dict[str, list[dict[str, Any]]]:
     return {
+        "experiments": [{"name": e.name, "summary": e.claim} for e in EXPERIMENTS.values()],
         "worlds": [describe_world(world) for world in WORLDS.values()],
         "learners": [describe_learner(learner) for learner in LEARNERS.values()],
         "agents": [_describe_agent(name) for name in AGENTS],
@@ -42,7 +44,8 @@ def describe_learner(learner: LearnerClass) -> dict[str, Any]:
         "summary": learner.summary,
         "worlds": [name for name, world in WORLDS.items() if learner.misfit(world) is None],
         "settings": {
-            name: {"default": spec.default, "help": spec.help} for name, spec in specs.items()
+            name: {"default": spec.default, "help": spec.help, "choices": spec.choices}
+            for name, spec in specs.items()
         },
     }
 

@@ -11,15 +11,18 @@ from typing import Any
 from games.catalog import find_world
 from games.errors import InputError, find_name
 from games.game import Game
+from games.tasks.gym import imports_a_module
+from games.tasks.maps import map_task
 from games.world import World
 from learners.catalog import LearnerClass, find_learner
 from learners.learner import Learner
 from learners.schedule import Budget
 from learners.settings import Settings, as_text
+from learners.task_learner import TaskLearner
 from selfplay.files import read_text
 from selfplay.quantities import read_count, read_duration, read_seed, write_duration
 
-RUN_KEYS = ("world", "learner", "seed", "games", "episodes", "time")
+RUN_KEYS = ("world", "learner", "seed", "games", "episodes", "time", "steps")
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,23 @@ class Plan:
     def describe_budget(self) -> str:
         if self.budget.seconds is not None:
             return write_duration(self.budget.seconds)
+        if self.budget.steps is not None:
+            return f"{self.budget.steps:,} steps"
         return f"{self.budget.episodes:,} {self.unit}"
 
     def as_table(self) -> dict[str, Any]:
         """The plan as plain data, which `Wishes.from_table` reads."""
-        episodes, seconds = self.budget.episodes, self.budget.seconds
+        budget = {
+            self.unit: self.budget.episodes,
+            "time": self.budget.seconds,
+            "steps": self.budget.steps,
+        }
         return {
             "world": self.world.name,
             "learner": self.learner.name,
             "seed": self.seed,
-            **({self.unit: episodes} if seconds is None else {"time": seconds}),
+            **{key: amount for key, amount in budget.items() if amount is not None},
+            **({"map": self.world.source} if self.world.source else {}),
             "settings": self.settings.plain(),
         }
 
@@ -78,9 +88,12 @@ class Wishes:
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "Wishes":
-        """From the keys of `RUN_KEYS` and a table of `settings`. Any other key is a setting."""
+        """From the keys of `RUN_KEYS`, a `map` and `settings`. Any other key is a setting."""
         given = {key.lower(): value for key, value in table.items() if value is not None}
-        world, learner, seed, games, episodes, time = (given.pop(key, None) for key in RUN_KEYS)
+        world, learner, seed, *budget = (given.pop(key, None) for key in RUN_KEYS)
+        drawn = given.pop("map", None)
+        if drawn is not None and not isinstance(world, World):
+            world = map_task(str(world or "map"), str(drawn))
         settings = given.pop("settings", {})
         if not isinstance(settings, Mapping):
             raise InputError("settings must be a table of names and values")
@@ -88,7 +101,7 @@ class Wishes:
             world=None if world is None else find_world(world),
             learner=learner,
             seed=None if seed is None else read_seed(seed),
-            budget=_read_budget(games, episodes, time),
+            budget=_read_budget(*budget),
             settings=(given, settings),
         )
 
@@ -98,8 +111,10 @@ class Wishes:
         text = read_text(path)
         try:
             table = tomllib.loads(text)
-            if world is not None and table.get("world") == world.name:
+            if world is not None and names_world(table, world):
                 table["world"] = world
+            elif any(imports_a_module(str(value)) for value in table.values()):
+                raise InputError("its world would import a module: name that on the command line")
             return cls.from_table(table)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None
@@ -122,8 +137,9 @@ class Wishes:
             for layer in self.settings
             for name, value in layer.items()
         }
-        recipe = self.world.recipes.get(learner.name)
-        budget = self.budget or Budget((recipe and recipe.episodes) or learner.default_episodes)
+        budget = self.budget or learner.default_budget(self.world)
+        if budget.steps and not issubclass(learner, TaskLearner):
+            raise InputError(f"{learner.name} does not count steps: give a budget of games or time")
         return Plan(
             self.world, learner, learner.resolve(self.world, settings), self.seed or 0, budget
         )
@@ -143,6 +159,13 @@ class Wishes:
         return new
 
 
+def names_world(table: Mapping[str, Any], world: World) -> bool:
+    """Whether a stored plan is for this world. A map is known by its text, wherever it lies."""
+    if world.source or "map" in table:
+        return table.get("map") == world.source
+    return table.get("world") == world.name
+
+
 def _changed(name: str, old: object, new: object) -> InputError:
     return InputError(
         f"the run has {name} {as_text(old)}, and cannot go on with {as_text(new)}:"
@@ -150,9 +173,11 @@ def _changed(name: str, old: object, new: object) -> InputError:
     )
 
 
-def _read_budget(games: object, episodes: object, time: object) -> Budget | None:
-    if [games, episodes, time].count(None) < 2:
-        raise InputError("give one budget: games (or episodes), or time")
+def _read_budget(games: object, episodes: object, time: object, steps: object) -> Budget | None:
+    if [games, episodes, time, steps].count(None) < 3:
+        raise InputError("give one budget: games (or episodes), steps, or time")
+    if steps is not None:
+        return Budget(steps=read_count(steps, "the number of steps"))
     if time is not None:
         return Budget(seconds=read_duration(time))
     count = episodes if games is None else games

@@ -9,6 +9,7 @@ snapshots/            checkpoints along the way, named by the episodes trained
 import contextlib
 import itertools
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class RunFolder:
     @classmethod
     def with_free_name(cls, stem: str) -> "RunFolder":
         """A new folder under `RUNS`, with the first number that is not taken."""
+        stem = re.sub(r"[^\w-]+", "-", stem).strip("-")
         with _explaining(RUNS):
             RUNS.mkdir(parents=True, exist_ok=True)
             for number in itertools.count(1):
@@ -114,6 +116,8 @@ class RunFolder:
             try:
                 if line.strip():
                     row = json.loads(line)
+                    if "steps" in row:
+                        row["steps"] = int(row["steps"])
                     rows.append(
                         row | {"episodes": int(row["episodes"]), "seconds": +row["seconds"]}
                     )

@@ -13,7 +13,9 @@ import numpy as np
 
 from games.errors import SelfplayError
 from games.randomness import derive_seed
-from learners.learner import Stint
+from learners.learner import Abandoned, Stint
+from learners.parts.journal import Update
+from learners.value_learner import ValueLearner
 from learners.workers import Workers
 from selfplay.agents import learned_agent
 from selfplay.checkpoint import Checkpoint, all_finite
@@ -41,6 +43,12 @@ class Watcher:
 
     def progressed(self, episodes: int, seconds: float) -> None:
         """Called several times a second."""
+
+    def stepped(self, steps: int) -> None:
+        """Called just before `progressed`, with the steps that the learner of a task has taken."""
+
+    def updated(self, update: Update) -> None:
+        """One of the updates that `trace` asked for."""
 
     def measured(self, row: Row) -> None:
         """A row was added to metrics.jsonl."""
@@ -83,21 +91,35 @@ class RunLoop:
                 while not self._finished():
                     self._train_a_stint()
                     self.seconds = time.perf_counter() - clock_zero
-                    self.watcher.progressed(self.learner.episodes, self.seconds)
+                    self._tell_watcher()
                     self._mark_if_due()
                     if self.workers.halt.raised:
                         raise KeyboardInterrupt
                     if self.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES:
                         self._save(self.folder.latest)
+            except Abandoned:
+                raise  # the last checkpoint stands, and the work since then will be done again
             except KeyboardInterrupt:
                 self._save(self.folder.latest)
                 raise
 
-    def _finished(self) -> bool:
-        return self._marks_passed(self.learner.episodes, self.seconds) == self.marks
+    def _tell_watcher(self) -> None:
+        if isinstance(self.learner, ValueLearner):
+            for update in self.learner.learning.journal.news():
+                self.watcher.updated(update)
+        self.watcher.stepped(self.learner.steps)
+        self.watcher.progressed(self.learner.episodes, self.seconds)
 
-    def _marks_passed(self, episodes: int, seconds: float) -> int:
+    def _finished(self) -> bool:
+        return self._marks_so_far() == self.marks
+
+    def _marks_so_far(self) -> int:
+        return self._marks_passed(self.learner.episodes, self.seconds, self.learner.steps)
+
+    def _marks_passed(self, episodes: int, seconds: float, steps: int) -> int:
         budget = self.plan.budget
+        if budget.steps is not None:
+            return min(steps * self.marks // budget.steps, self.marks)
         if budget.episodes is not None:
             return min(episodes * self.marks // budget.episodes, self.marks)
         return int(budget.share(episodes, seconds) * self.marks)
@@ -106,11 +128,12 @@ class RunLoop:
         """Train for about `STINT_SECONDS`, but not past the next mark."""
         first, budget = self.learner.episodes, self.plan.budget
         last = first + self.stint_size
+        next_mark = self._marks_so_far() + 1
+        pause_at = budget.steps and -(-next_mark * budget.steps // self.marks)
         if budget.episodes is not None:
-            next_mark = self._marks_passed(first, self.seconds) + 1
             last = min(last, -(-next_mark * budget.episodes // self.marks))
         started = time.perf_counter()
-        self.learner.train(Stint(range(first, last), budget, self.seconds), self.workers)
+        self.learner.train(Stint(range(first, last), budget, self.seconds, pause_at), self.workers)
         speed = (self.learner.episodes - first) / max(time.perf_counter() - started, 1e-9)
         target = min(STINT_SECONDS, (budget.seconds or math.inf) / self.marks / MAX_STINT_GROWTH)
         self.stint_size = int(
@@ -122,8 +145,12 @@ class RunLoop:
     def _mark_if_due(self) -> None:
         episodes = self.learner.episodes
         last = self.rows[-1] if self.rows else None
-        now = self._marks_passed(episodes, self.seconds)
-        before = self._marks_passed(last["episodes"], last["seconds"]) if last else -1
+        now = self._marks_so_far()
+        before = (
+            self._marks_passed(last["episodes"], last["seconds"], last.get("steps", 0))
+            if last
+            else -1
+        )
         if now <= before or (last and last["episodes"] == episodes):
             return
         self._check_finite()
@@ -142,7 +169,7 @@ class RunLoop:
         count = int(np.clip(trained // TRAINED_PER_MEASURED, *limits))
         seed = derive_seed(self.plan.seed, f"measurement after {episodes}")
         strength = measure_strength(
-            learned_agent("learner", self.learner), count, seed, self.workers
+            learned_agent("learner", self.learner), count, seed, self.workers, self._finished()
         )
         metrics = self.learner.metrics() if episodes else {}
         return {

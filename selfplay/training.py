@@ -5,17 +5,22 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from games.errors import InputError
 from games.world import World
+from learners.learner import Learner
 from learners.schedule import Schedule
+from learners.value_learner import ValueLearner
 from learners.workers import Workers
 from selfplay.checkpoint import Checkpoint
 from selfplay.files import PathLike
 from selfplay.plan import Plan, Wishes
+from selfplay.quantities import read_count
 from selfplay.run_folder import Row, RunFolder
 from selfplay.run_loop import Interrupted, RunLoop, Watcher
 
+MAX_TRACED = 10_000
 Opened = Iterator[tuple[RunFolder, Checkpoint]]
 
 
@@ -39,6 +44,7 @@ def train(
     games: int | str | None = None,
     episodes: int | str | None = None,
     time: float | str | None = None,
+    steps: int | str | None = None,
     settings: Mapping[str, object] | None = None,
     config: PathLike | None = None,
     seed: int | None = None,
@@ -47,22 +53,24 @@ def train(
     resume: PathLike | None = None,
     workers: int | None = None,
     watcher: Watcher | None = None,
+    trace: int | str | None = None,
 ) -> Run:
     """Train a learner on a world. The arguments are those of `selfplay train`.
 
     Ctrl-C saves the run and raises KeyboardInterrupt.
     """
-    budget = {"games": games, "episodes": episodes, "time": time}
+    budget = {"games": games, "episodes": episodes, "time": time, "steps": steps}
     wishes = Wishes.from_table(
         {"world": world, "learner": learner, "seed": seed, "settings": settings, **budget}
     )
     if config is not None:
         wishes = wishes.over(Wishes.from_file(Path(config), wishes.world))
     watcher = watcher or Watcher()
+    traced = 0 if trace is None else read_count(trace, "trace", high=MAX_TRACED)
     if resume is None:
-        opening = _new_run(wishes.plan(), out, force, watcher)
+        opening = _new_run(wishes.plan(), out, force, watcher, traced)
     elif out is None or Path(out).resolve() == Path(resume).resolve():
-        opening = _resumed_run(wishes, RunFolder(Path(resume)), watcher)
+        opening = _resumed_run(wishes, RunFolder(Path(resume)), watcher, traced)
     else:
         raise InputError("a resumed run stays in its own folder: leave out --out")
     with Workers(workers) as pool, opening as (folder, start):
@@ -76,12 +84,25 @@ def train(
     )
 
 
+def _get_ready(learner: Learner[Any], traced: int) -> None:
+    learner.check_machine()
+    if traced:
+        if not (isinstance(learner, ValueLearner) and learner.can_trace):
+            raise InputError(
+                "--trace shows the single updates of a table: use it with q-learning, sarsa,"
+                " td-value, dyna-q or prioritized-sweeping"
+            )
+        learner.updates_to_trace = traced
+
+
 @contextlib.contextmanager
-def _new_run(plan: Plan, out: PathLike | None, force: bool, watcher: Watcher) -> Opened:
+def _new_run(
+    plan: Plan, out: PathLike | None, force: bool, watcher: Watcher, traced: int
+) -> Opened:
     start = Checkpoint(plan, plan.new_learner(), seconds=0.0)
-    start.learner.check_machine()
+    _get_ready(start.learner, traced)
     if out is None:
-        folder = RunFolder.with_free_name(f"{plan.world.name}-{plan.learner.name}")
+        folder = RunFolder.with_free_name(f"{Path(plan.world.name).stem}-{plan.learner.name}")
     else:
         folder = RunFolder(Path(out))
     if force and folder.is_run:
@@ -95,7 +116,7 @@ def _new_run(plan: Plan, out: PathLike | None, force: bool, watcher: Watcher) ->
 
 
 @contextlib.contextmanager
-def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher) -> Opened:
+def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int) -> Opened:
     if not folder.is_run:
         raise InputError(f"{folder.path} is not a run folder, so there is nothing to resume")
     with folder.locked():
@@ -103,7 +124,7 @@ def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher) -> Opened:
         if folder.settings.exists():
             _check_unedited(folder.settings, old.plan)
         start = dataclasses.replace(old, plan=wishes.resuming(old.plan))
-        start.learner.check_machine()
+        _get_ready(start.learner, traced)
         if start.plan.budget != old.plan.budget:
             _check_is_larger(old, start)
         folder.rows()  # refuses a damaged file before anything is changed
@@ -141,7 +162,8 @@ def _check_unedited(settings: Path, plan: Plan) -> None:
 
 
 def _share_used(checkpoint: Checkpoint) -> float:
-    return checkpoint.plan.budget.share(checkpoint.learner.episodes, checkpoint.seconds)
+    learner = checkpoint.learner
+    return checkpoint.plan.budget.share(learner.episodes, checkpoint.seconds, learner.steps)
 
 
 def _check_is_larger(old: Checkpoint, new: Checkpoint) -> None:

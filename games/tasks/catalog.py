@@ -1,5 +1,23 @@
-"""The built-in tasks."""
+"""The built-in tasks. Their models are built when they are first used."""
 
-from games.tasks.cliff import CLIFF
+from games.tasks import chains, textbook
+from games.tasks.cart_pole import CART_POLE
+from games.tasks.mountain_car import MOUNTAIN_CAR
+from games.tasks.unit_square import unit_square
 
-TASKS = (CLIFF,)
+TASKS = (
+    textbook.MITCHELL_GRID,
+    textbook.GRID_4X3,
+    textbook.DYNA_MAZE,
+    textbook.BLOCKING_MAZE,
+    textbook.SHORTCUT_MAZE,
+    textbook.CLIFF,
+    textbook.WINDY,
+    chains.RANDOM_WALK,
+    chains.chain(),
+    chains.tree(),
+    textbook.TWO_DOORS,
+    unit_square(),
+    CART_POLE,
+    MOUNTAIN_CAR,
+)

@@ -24,6 +24,7 @@ class SelfPlay(Environment):
     referee: Referee
 
     def __init__(self, rules: Rules) -> None:
+        super().__init__()
         self.referee = Referee(rules, seed=0)
 
     @kernel

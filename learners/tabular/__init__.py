@@ -1,1 +1,1 @@
-"""Learners that keep one number for each state and action."""
+"""Learners that keep a number for each state, or for each state and action."""

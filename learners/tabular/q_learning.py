@@ -1,134 +1,122 @@
-"""Watkins' Q-learning with a table. In a game, the one table plays both sides."""
+"""Watkins' Q-learning. In a game, the one table plays both sides.
+
+    Q(s, a) += rate * (r + gamma * max Q(s', a') - Q(s, a))
+
+A rate of 1 overwrites, which is right only where nothing is left to chance.
+"""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from games.compiled import kernel
-from games.compiled.arrays import Reals
+from games.compiled import helper, kernel
 from games.errors import InputError
 from games.game import Game
-from games.randomness import Random, derive_seed
-from games.tasks.from_game import as_task
-from games.tasks.task import ENDED, Environment, Task
+from games.randomness import Random
+from games.tasks.task import ENDED, Environment
 from games.world import World
-from learners.episodes import Episodes, Policy
+from learners.episodes import Clock
 from learners.evaluator import Evaluator
-from learners.learner import Arrays, Learner, Stint
-from learners.running_mean import add_sample, mean_of, new_running_mean
-from learners.schedule import Schedule
-from learners.settings import Settings, setting
-from learners.tabular.table import (
-    UNUSED,
-    GreedyPolicy,
-    Table,
-    TableEvaluator,
-    best_action,
-    best_value,
-    empty_table,
-)
-from learners.workers import Workers
-
-MAX_ENTRIES = 10_000_000
+from learners.parts.dial import Dial, read
+from learners.parts.exploration import tries_of
+from learners.parts.features import nudge, value_of, write_values
+from learners.parts.greedy import highest
+from learners.parts.table import UNUSED, Hashed, TableEvaluator
+from learners.parts.traces import Traces
+from learners.schedule import Pace
+from learners.settings import setting
+from learners.value_learner import Rule, ValueLearner, ValueSettings, choose, record
 
 
-class QUpdates(Policy):
-    """Acts epsilon-greedily, and moves Q(s, a) towards r + gamma max Q(s', a') after each step."""
+class QRule(Rule):
+    rate: Dial
+    lambda_: float
+    traces: Traces
+    options: int  # how many of `values` the last future was the largest of
 
-    table: Table
-    gamma: float
-    rates: Reals  # for each episode of the batch
-    epsilons: Reals
-    squared_errors: Reals
-    episode: int
-    row: int  # of the state last acted in
-
-    def __init__(self, table: Table, gamma: float, squared_errors: Reals) -> None:
-        self.table, self.gamma, self.squared_errors = table, gamma, squared_errors
+    def __init__(self, learner: ValueLearner[Any], clock: Clock, lambda_: float = 0) -> None:
+        super().__init__(learner, clock)
+        self.rate, self.lambda_ = Dial(learner.settings.rate, clock), lambda_
+        self.traces = Traces(self.weights if lambda_ else self.weights[:0])
 
     @kernel
-    def begin(self, episode: int) -> None:
-        self.episode = episode
+    def learn(self, action: int, reward: float, continuation: float, random: Random) -> None:
+        self.correct(action, reward, continuation, random)
+
+    @kernel
+    def correct(self, action: int, reward: float, continuation: float, random: Random) -> None:
+        """The update itself, which the rules that build on this one also call."""
+        self.options = 0
+        future = 0.0 if continuation == ENDED else self.future(random)
+        discount = self.gamma * continuation
+        old = value_of(self.weights, self.here, action)
+        rate = read(self.rate, tries_of(self.tally, self.here.main, action))
+        change = rate * (reward + discount * future - old)
+        if self.lambda_ == 0:
+            nudge(self.weights, self.here, action, change)
+        else:
+            self.traces.mark(self.here, action)
+            self.traces.apply(self.weights, change)
+            self.traces.fade(discount * self.lambda_)
+        record(self, self.here.main, action, (old, rate, reward, discount, future), self.options)
+
+    @kernel
+    def future(self, random: Random) -> float:
+        """What the next state is worth: its best action."""
+        write_values(self.weights, self.there, self.values)
+        self.options = self.there.actions
+        return highest(self.values, self.there.actions)
 
     @kernel
     def act(self, environment: Environment, random: Random) -> int:
-        self.row = self.table.visit(environment)
-        if random.uniform() < self.epsilons[self.episode]:
-            return random.below(environment.actions)
-        return best_action(self.table, self.row, environment.actions, random)
+        return choose_and_cut(self, random)
 
     @kernel
-    def update(self, action: int, reward: float, environment: Environment) -> None:
-        table, target = self.table, reward
-        if environment.continuation != ENDED:
-            next_value = best_value(table, table.visit(environment))
-            target += self.gamma * environment.continuation * next_value
-        error = target - table.q[self.row, action]
-        table.q[self.row, action] += self.rates[self.episode] * error
-        add_sample(self.squared_errors, error * error)
+    def finish(self, environment: Environment) -> None:
+        self.traces.fade(0.0)
+
+
+@helper
+def choose_and_cut(rule: QRule, random: Random) -> int:
+    """An exploring action cuts the traces, since what follows it says nothing of the best path."""
+    action = choose(rule, rule.here, random)
+    if rule.lambda_ and rule.values[action] < highest(rule.values, rule.here.actions):
+        rule.traces.fade(0.0)
+    return action
 
 
 @dataclass(frozen=True)
-class QSettings(Settings):
-    rate: Schedule = setting("0.5:0.01^2", "the share of each error that is corrected", 0, 1)
-    epsilon: Schedule = setting(0.1, "the chance of a random action", 0, 1)
-    gamma: float = setting(1, "the discount on each later step", 0, 1)
+class RateSettings(ValueSettings):
+    rate: Pace = setting("0.5:0.01^2", "the share of each error that is corrected", 0, 1)
 
 
-class QLearning(Learner[QSettings]):
+@dataclass(frozen=True)
+class QSettings(RateSettings):
+    lambda_: float = setting(0, "what is left of each trace after a step; 0 is no traces", 0, 1)
+
+
+class QLearning(ValueLearner[QSettings]):
     name = "q-learning"
     summary = "a table of action values; the baseline for small worlds"
     settings_class = QSettings
-    default_episodes = 1_000_000
+    learns_games = True
 
     def __init__(self, world: World, settings: QSettings, seed: int) -> None:
         super().__init__(world, settings, seed)
-        self.task = _task_of(world)
-        self.table = empty_table(self.task.states, self.task.actions)
-        self.squared_errors = new_running_mean()
+        if isinstance(world, Game) and settings.check_every:
+            raise InputError("checks measure the return of a task: in a game, set check_every=0")
 
-    @classmethod
-    def misfit(cls, world: World) -> str | None:
-        task = _task_of(world)
-        fits = 0 < task.states * task.actions <= MAX_ENTRIES
-        return None if fits else "it has too many states for a table"
-
-    def prepare(self) -> None:
-        self.updates = QUpdates(Table(**self.table), self.settings.gamma, self.squared_errors)
-        self.loop = Episodes(self.task, self.updates, derive_seed(self.seed, "training"))
-
-    def train(self, stint: Stint, workers: Workers) -> None:
-        count, progress = len(stint.episodes), stint.progress()
-        self.updates.rates = self.settings.rate.at(progress)
-        self.updates.epsilons = self.settings.epsilon.at(progress)
-        self.loop.run(self.episodes, np.zeros(count), np.zeros(count), np.zeros(count, np.int64))
-        self.episodes += count
-
-    def metrics(self) -> dict[str, float]:
-        return {"loss": mean_of(self.squared_errors)}
-
-    def state(self) -> Arrays:
-        return {**self.table, "loss": self.squared_errors}
-
-    def restore(self, arrays: Arrays, episodes: int) -> None:
-        super().restore(arrays, episodes)
-        if self.table["actions"].max() > self.task.actions:
-            raise InputError("its table has more actions than the world")
+    def learning_policy(self, clock: Clock) -> QRule:
+        return QRule(self, clock, self.settings.lambda_)
 
     def evaluator(self) -> Evaluator:
         assert isinstance(self.world, Game)
-        return TableEvaluator(Table(**self.table), self.world.rules)
+        table = Hashed(self.knowledge["states"], self.knowledge["actions"])
+        return TableEvaluator(table, self.knowledge["weights"], self.world.rules)
 
-    def policy(self) -> Policy:
-        return GreedyPolicy(Table(**self.table))
-
-    def describe(self) -> dict[str, Any]:
-        return {"states_visited": int(np.sum(self.table["states"] != UNUSED))}
-
-
-def _task_of(world: World) -> Task:
-    if isinstance(world, Game):
-        return as_task(world)
-    assert isinstance(world, Task)
-    return world
+    def describe(self) -> dict[str, object]:
+        facts = super().describe()
+        if isinstance(self.world, Game):
+            facts["states_visited"] = int(np.sum(self.knowledge["states"] != UNUSED))
+        return facts

@@ -11,14 +11,22 @@ import click
 
 from games.errors import InputError, SelfplayError
 from selfplay import __version__
-from selfplay.cli import browse, evaluate, match, train
+from selfplay.cli import browse, evaluate, match, reproduce, solve, train
 from selfplay.cli.output import say
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 @click.group(
-    commands=[train.train, match.match, evaluate.evaluate, browse.inspect, browse.list_all],
+    commands=[
+        train.train,
+        match.match,
+        evaluate.evaluate,
+        solve.solve,
+        reproduce.reproduce,
+        browse.inspect,
+        browse.list_all,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Example: selfplay train backgammon",
 )

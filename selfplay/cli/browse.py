@@ -10,24 +10,28 @@ from selfplay.cli import options
 from selfplay.cli.output import say, say_json, say_table
 
 Entry = dict[str, Any]
+MAX_STATES_SHOWN = 80
 
 
 @click.command("list", epilog="Example: selfplay list network")
 @click.argument("name", required=False)
 @options.as_json
 def list_all(name: str | None, as_json: bool) -> None:
-    """Show the worlds, learners and agents.
+    """Show the worlds, learners, agents and experiments.
 
     With the NAME of a world or a learner, show its settings.
     """
-    from selfplay.listing import everything
+    from selfplay.listing import describe_world, everything
 
     listing = everything()
     if name is None:
         (say_json if as_json else _report_everything)(listing)
         return
     entries = {entry["name"]: entry for entry in listing["worlds"] + listing["learners"]}
-    entry = entries[find_name(name, entries, "world or learner")]
+    if ":" in name or "." in name:  # a world that is not built in
+        entry = describe_world(selfplay.world(name))
+    else:
+        entry = entries[find_name(name, entries, "world or learner")]
     (say_json if as_json else _report_world if "kind" in entry else _report_learner)(entry)
 
 
@@ -37,11 +41,16 @@ def _report_everything(listing: dict[str, list[Entry]]) -> None:
         worlds = [world for world in listing["worlds"] if world["kind"] == kind]
         say_table([(world["name"], ", ".join(world["learners"])) for world in worlds], indent=2)
         say()
+    say("A task can also be gym:ID, or a map in a .txt file.")
+    say()
     say("Learners")
     say_table([(learner["name"], learner["summary"]) for learner in listing["learners"]], indent=2)
     say()
     say("Agents, besides your run folders and checkpoints")
     say_table([(agent["name"], agent["summary"]) for agent in listing["agents"]], indent=2)
+    say()
+    say("Experiments, for selfplay reproduce")
+    say_table([(entry["name"], entry["summary"]) for entry in listing["experiments"]], indent=2)
     say()
     say("For the settings of a world or a learner: selfplay list NAME")
 
@@ -51,7 +60,7 @@ def _report_world(world: Entry) -> None:
     lists = {"agents": world["agents"], "feature sets": world["features"]}
     say_table([(title, ", ".join(names)) for title, names in lists.items() if names], indent=2)
     for name, plan in world["learners"].items():
-        unit = "games" if "games" in plan else "episodes"
+        unit = next(unit for unit in ("games", "episodes", "steps") if unit in plan)
         say(f"{name}, by default {plan[unit]:,} {unit} with")
         say(f"  {_settings_line(plan['settings'])}")
 
@@ -60,10 +69,14 @@ def _report_learner(learner: Entry) -> None:
     say(f"{learner['name']}: {learner['summary']}")
     say(f"Fits {', '.join(learner['worlds'])}")
     say()
-    rows = [(name, spec["default"], spec["help"]) for name, spec in learner["settings"].items()]
+    rows = [(name, spec["default"], _meaning(spec)) for name, spec in learner["settings"].items()]
     say_table([("setting", "default", "meaning"), *rows], indent=2)
     say()
     say("A world may have defaults of its own: selfplay list WORLD")
+
+
+def _meaning(spec: Entry) -> str:
+    return ": ".join(filter(None, [spec["help"], ", ".join(spec["choices"])]))
 
 
 def _settings_line(settings: Entry) -> str:
@@ -85,11 +98,8 @@ def _report_checkpoint(facts: Entry) -> None:
     from selfplay.quantities import write_duration
 
     budget = facts["budget"]
-    planned = (
-        f"{budget['episodes']:,} episodes"
-        if budget["episodes"]
-        else write_duration(budget["seconds"])
-    )
+    unit = next(unit for unit, amount in budget.items() if amount)
+    planned = write_duration(budget[unit]) if unit == "seconds" else f"{budget[unit]:,} {unit}"
     versions = {"format": facts["format"], **facts["versions"]}
     say(facts["checkpoint"])
     rows = [
@@ -104,3 +114,20 @@ def _report_checkpoint(facts: Entry) -> None:
         ("digest", facts["digest"]),
     ]
     say_table(rows, indent=2)
+    if facts["values"]:
+        _report_values(facts["values"])
+
+
+def _report_values(values: list[Entry]) -> None:
+    """A line for each state, and a column for each action."""
+    actions = list(dict.fromkeys(entry["action"] for entry in values))
+    states: dict[str, dict[str, str]] = {}
+    for entry in values:
+        exact = "unbounded" if entry["exact"] is None else f"{entry['exact']:.4g}"
+        states.setdefault(entry["state"], {})[entry["action"]] = f"{entry['learned']:.4g} ({exact})"
+    say()
+    say("Learned Q, with the optimal policy's exact Q in brackets")
+    rows = [(state, *(q.get(action, "") for action in actions)) for state, q in states.items()]
+    say_table([("state", *actions), *rows[:MAX_STATES_SHOWN]], indent=2)
+    if len(rows) > MAX_STATES_SHOWN:
+        say(f"  ... and {len(rows) - MAX_STATES_SHOWN:,} more states, which --json lists")

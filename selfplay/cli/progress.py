@@ -1,6 +1,7 @@
 """Progress, on standard error: a live bar on a terminal, and plain lines anywhere else."""
 
 import contextlib
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,7 +15,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from learners.parts.journal import Update
 from selfplay.cli.output import printable, say, with_interval
+from selfplay.cli.updates import describe_update
 from selfplay.plan import Plan
 from selfplay.quantities import write_duration
 from selfplay.run_folder import Row
@@ -88,6 +91,20 @@ def describe_strength(row: Row) -> str:
 
 
 class TrainingDisplay(Display, Watcher):
+    def __init__(self, updates_are_results: bool = False) -> None:
+        super().__init__()
+        self.steps, self.traced, self.updates_are_results = 0, 0, updates_are_results
+
+    def stepped(self, steps: int) -> None:
+        self.steps = steps
+
+    def updated(self, update: Update) -> None:
+        self.traced += 1
+        text = f"{self.traced:>4}  {describe_update(self.plan.world, update)}"
+        # On a terminal, only the display can write without tearing its bar.
+        shares_terminal = self.is_live and sys.stdout.isatty()
+        (say if self.updates_are_results and not shares_terminal else self.line)(text)
+
     def notice(self, text: str) -> None:
         self.line(text)
 
@@ -101,7 +118,7 @@ class TrainingDisplay(Display, Watcher):
             self.line("With a time budget, the same seed will not give the same result twice.")
 
     def progressed(self, episodes: int, seconds: float) -> None:
-        self.share = self.plan.budget.share(episodes, seconds)
+        self.share = self.plan.budget.share(episodes, seconds, self.steps)
         self.beside = f"{self.share:4.0%}  {episodes:,} {self.plan.unit}"
         if self.share and seconds:
             left = write_duration(round(seconds * (1 - self.share) / self.share))
@@ -115,16 +132,19 @@ class TrainingDisplay(Display, Watcher):
 
 
 class MatchDisplay(Display):
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "games") -> None:
         super().__init__()
-        self._played = 0
+        self._unit, self._played = unit, 0
         self._last_line = time.monotonic()
         self._lock = threading.Lock()
 
     def __call__(self, games: int, total: int) -> None:
         with self._lock:
             self._played = self._played % total + games  # `evaluate` plays one match after another
-            self.share, self.beside = self._played / total, f"{self._played:,} of {total:,} games"
+            self.share, self.beside = (
+                self._played / total,
+                f"{self._played:,} of {total:,} {self._unit}",
+            )
             if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
                 self._last_line = time.monotonic()
                 self.line(self.beside)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import selfplay
-from games.errors import InputError, quote
 from selfplay.cli import options
 from selfplay.cli.output import command_line, say, say_json
 
@@ -19,31 +18,29 @@ if TYPE_CHECKING:
 @click.option(
     "--games", "--episodes", "games", metavar="N", help="Train for so many games or episodes."
 )
+@click.option("--steps", metavar="N", help="Or for so many steps, as a task with no ending needs.")
 @click.option("--time", metavar="TIME", help="Or train for so long: 90s, 10m, 1h.")
-@click.option(
-    "--set",
-    "pairs",
-    metavar="KEY=VALUE",
-    multiple=True,
-    help="Change a setting. `selfplay list LEARNER` shows them.",
-)
+@options.settings
 @click.option("--config", metavar="FILE", help="Read settings from a TOML file.")
 @click.option(
     "--out", metavar="RUN", help="The run's folder.  [default: a new one in checkpoints/runs]"
 )
 @click.option("--force", is_flag=True, help="If --out holds a run, move that run aside.")
 @click.option("--resume", metavar="RUN", help="Go on with a run. A larger budget extends it.")
+@click.option(
+    "--trace", metavar="N", help="Print the first N updates of a table, with their numbers."
+)
 @options.seed
 @options.workers
 @options.as_json
-def train(pairs: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
-    """Let a learner teach itself WORLD, a game or a task."""
+def train(as_json: bool, **arguments: Any) -> None:
+    """Let a learner teach itself WORLD, a game, a task, gym:ID or a map in a .txt file."""
     from selfplay.cli.progress import TrainingDisplay
     from selfplay.run_loop import Interrupted
 
     try:
-        with TrainingDisplay() as display:
-            run = selfplay.train(settings=dict(map(_split, pairs)), watcher=display, **arguments)
+        with TrainingDisplay(updates_are_results=not as_json) as display:
+            run = selfplay.train(watcher=display, **arguments)
     except Interrupted as stop:
         say(
             f"Stopped and saved. To go on: {command_line('train', '--resume', stop.path)}", err=True
@@ -56,19 +53,13 @@ def train(pairs: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
         _report(run)
 
 
-def _split(pair: str) -> tuple[str, str]:
-    key, equals, value = pair.partition("=")
-    if not equals:
-        raise InputError(f"--set takes KEY=VALUE, as in --set lambda=0.9, not {quote(pair)}")
-    return key, value
-
-
 def _report(run: "Run") -> None:
     from selfplay.cli.progress import describe_strength
     from selfplay.quantities import write_duration
 
     unit, last = run.plan.unit, run.metrics[-1]
-    say(f"Trained {run.episodes:,} {unit} in {write_duration(run.seconds)}.")
+    steps = f" ({last['steps']:,} steps)" if "steps" in last and unit == "episodes" else ""
+    say(f"Trained {run.episodes:,} {unit}{steps} in {write_duration(run.seconds)}.")
     say(f"Result, over {last['measured_over']:,} {unit}, {describe_strength(last)}")
     say(f"Checkpoint: {run.checkpoint}")
     say(f"Next: {command_line('evaluate', run.plan.world.name, run.path)}")

@@ -1,0 +1,127 @@
+"""The exact model of a task with numbered states, and an environment that draws from it."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Ints, Reals, RealTable
+from games.randomness import Random
+from games.tasks.task import ENDED, GOES_ON, Environment
+
+
+class Outcome(NamedTuple):
+    """One thing that can follow an action."""
+
+    chance: float
+    state: int
+    reward: float = 0.0
+    ends: bool = False
+    noise: float = 0.0
+    """The standard deviation of the reward."""
+
+
+class Model(Compiled):
+    """A sparse table of outcomes. A *pair* is a state and an action: state * width + action."""
+
+    width: int  # the largest number of actions
+    actions: Ints  # in each state: none where no step is ever taken
+    first: Ints  # a pair's outcomes are those from first[pair] up to first[pair + 1]
+    chance: Reals
+    next_state: Ints
+    reward: Reals
+    noise: Reals
+    continuation: Reals
+    starts: Ints
+    start_chances: Reals
+
+    def __init__(
+        self, outcomes: Iterable[Sequence[Sequence[Outcome]]], starts: Mapping[int, float]
+    ) -> None:
+        """`outcomes[state][action]` lists what can follow. `starts` gives each start's chance."""
+        states = list(outcomes)
+        self.actions = np.array([len(actions) for actions in states], np.int64)
+        self.width = width = int(self.actions.max())
+        pairs = [pair for actions in states for pair in [*actions, *[()] * width][:width]]
+        self.first = np.cumsum([0, *map(len, pairs)], dtype=np.int64)
+        columns = np.array([outcome for pair in pairs for outcome in pair], float).T.copy()
+        self.chance, next_state, self.reward, ends, self.noise = columns
+        self.next_state = next_state.astype(np.int64)
+        self.continuation = np.where(ends, ENDED, GOES_ON)
+        self.starts = np.array(list(starts), np.int64)
+        self.start_chances = np.array(list(starts.values()), float)
+
+    def pairs(self) -> Ints:
+        """The pair that each outcome belongs to."""
+        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+
+    def legal(self) -> np.ndarray:
+        """For each state and action, whether it can be taken."""
+        return np.arange(self.width) < self.actions[:, None]
+
+    def from_start(self, values: Reals) -> float:
+        """The mean of the states' values over the starts."""
+        return float(self.start_chances @ values[self.starts])
+
+
+class ModelEnvironment(Environment):
+    """Follows one model and, from the age of `change` steps on, another."""
+
+    earlier: Model
+    later: Model
+    change: int
+    places: RealTable
+
+    def __init__(
+        self, model: Model, places: RealTable, earlier: Model | None = None, change: int = 0
+    ) -> None:
+        super().__init__(places.shape[1])
+        self.earlier, self.later, self.change = earlier or model, model, change
+        self.places = places
+
+    @kernel
+    def reset(self, random: Random) -> None:
+        model = self.later if self.age >= self.change else self.earlier
+        _arrive(self, model, model.starts[_pick(model.start_chances, random)])
+        self.continuation = GOES_ON
+
+    @kernel
+    def step(self, action: int, random: Random) -> float:
+        # A new wall waits for the agent to step out of its way.
+        has_changed = self.age >= self.change and self.later.actions[self.state] > 0
+        model = self.later if has_changed else self.earlier
+        pair = self.state * model.width + action
+        first, end = model.first[pair], model.first[pair + 1]
+        outcome = first + _pick(model.chance[first:end], random)
+        _arrive(self, model, model.next_state[outcome])
+        self.continuation = model.continuation[outcome]
+        self.age += 1
+        reward: float = model.reward[outcome]
+        return reward + model.noise[outcome] * _normal(random) if model.noise[outcome] else reward
+
+
+@helper
+def _arrive(environment: ModelEnvironment, model: Model, state: int) -> None:
+    environment.state, environment.actions = state, model.actions[state]
+    for axis in range(len(environment.observation)):
+        environment.observation[axis] = environment.places[state, axis]
+
+
+@helper
+def _pick(chances: Reals, random: Random) -> int:
+    """An index, drawn by the given chances. A choice of one draws nothing."""
+    left = random.uniform() if len(chances) > 1 else 0.0
+    for index in range(len(chances) - 1):
+        left -= chances[index]
+        if left < 0:
+            return index
+    return len(chances) - 1
+
+
+@helper
+def _normal(random: Random) -> float:
+    """Box and Muller's draw from the standard normal distribution."""
+    radius = math.sqrt(-2 * math.log(1 - random.uniform()))
+    return radius * math.cos(2 * math.pi * random.uniform())

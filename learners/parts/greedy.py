@@ -1,0 +1,69 @@
+"""Choosing the best action, and the frozen policy that always does."""
+
+import math
+
+import numpy as np
+
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Reals, RealTable
+from games.randomness import Random
+from games.tasks.task import Environment
+from learners.episodes import Policy
+from learners.parts.features import Features, Representation, write_values
+from learners.players import contend
+
+
+@helper
+def highest(values: Reals, count: int) -> float:
+    """The largest of the first `count` values, or the very first if there are none."""
+    best: float = values[0]
+    for index in range(1, count):
+        best = max(best, values[index])
+    return best
+
+
+@helper
+def best_action(values: Reals, actions: int, random: Random) -> int:
+    """Ties are broken at random."""
+    choice, best, ties = 0, -math.inf, 0
+    for action in range(actions):
+        take, best, ties = contend(values[action], best, ties, random)
+        if take:
+            choice = action
+    return choice
+
+
+class ActionValues(Compiled):
+    """Says what each action is worth."""
+
+    @kernel
+    def appraise(self, environment: Environment, values: Reals) -> None:
+        raise NotImplementedError
+
+
+class LinearValues(ActionValues):
+    representation: Representation
+    weights: RealTable
+    features: Features
+
+    def __init__(self, representation: Representation, weights: RealTable) -> None:
+        self.representation, self.weights = representation, weights
+        self.features = Features(representation.most_active)
+
+    @kernel
+    def appraise(self, environment: Environment, values: Reals) -> None:
+        self.representation.encode(environment, self.features, False)
+        write_values(self.weights, self.features, values)
+
+
+class GreedyPolicy(Policy):
+    q: ActionValues
+    values: Reals
+
+    def __init__(self, q: ActionValues, actions: int) -> None:
+        self.q, self.values = q, np.zeros(actions)
+
+    @kernel
+    def act(self, environment: Environment, random: Random) -> int:
+        self.q.appraise(environment, self.values)
+        return best_action(self.values, environment.actions, random)

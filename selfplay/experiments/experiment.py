@@ -1,0 +1,96 @@
+"""What an experiment is: some arms to train, what to measure in each, and how to report it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from games.world import World
+from selfplay.in_memory import Practice
+
+Measured = Mapping[str, ArrayLike]
+"""Named numbers or arrays from one run. Those whose names begin with _ are not saved."""
+Results = Mapping[str, Mapping[str, np.ndarray]]
+"""By arm and then by name, what was measured. Each array has a row for each seed."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One of the things that an experiment compares: the arguments of a `Practice`."""
+
+    world: str | World
+    learner: str
+    settings: Mapping[str, object] = field(default_factory=dict)
+    episodes: int | None = None
+    steps: int | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    ours: float | None
+    """None for something that never happened."""
+    expected: str
+
+
+def figure(label: str, ours: ArrayLike, expected: object) -> Figure:
+    """A figure that is the mean of `ours`."""
+    mean = float(np.asarray(ours).mean())
+    return Figure(label, mean if math.isfinite(mean) else None, str(expected))
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A line for each name: the mean of its rows, in a band of the mean's 95% interval."""
+
+    title: str
+    x_label: str
+    y_label: str
+    x: ArrayLike
+    lines: Mapping[str, ArrayLike]
+    log: str = ""
+    """The axes that are logarithmic, such as "xy"."""
+    y_limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A grid of coloured cells, each with a label. NaN is a wall."""
+
+    title: str
+    shades: ArrayLike
+    labels: Sequence[Sequence[str]] = ()
+    key: Sequence[str] = ()
+    """If given, the shades are categories: places in this list."""
+    outlines: ArrayLike | None = None
+    """For the unit square: the region of each pixel, whose borders are drawn."""
+    goal: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    figures: Sequence[Figure]
+    panels: Sequence[Curves | Picture]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    claim: str
+    seeds: int
+    arms: Mapping[str, Arm]
+    measure: Callable[[Practice], Measured]
+    """Trains one arm with one seed."""
+    report: Callable[[Results], Report]
+
+
+def lines(results: Results, name: str) -> dict[str, np.ndarray]:
+    """One measurement of every arm."""
+    return {arm: measured[name] for arm, measured in results.items()}
+
+
+def first_true(flags: ArrayLike) -> np.ndarray:
+    """Along the last axis, the place of the first true flag, counted from 1, or infinity."""
+    return np.where(np.any(flags, axis=-1), np.argmax(flags, axis=-1) + 1, np.inf)

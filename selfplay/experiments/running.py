@@ -1,0 +1,157 @@
+"""Run an experiment's arms over many seeds, and save its plot and data."""
+
+import functools
+import json
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from games.errors import InputError, find_name
+from learners.catalog import LEARNERS
+from learners.workers import Workers
+from selfplay.experiments.catalog import EXPERIMENTS
+from selfplay.experiments.experiment import Arm, Experiment, Figure, Measured, Results
+from selfplay.files import PathLike, write_atomically
+from selfplay.in_memory import Practice
+from selfplay.matches import Progress
+from selfplay.quantities import read_count, read_seed
+from selfplay.run_folder import RunFolder
+
+MAX_SEEDS = 1000
+JOBS_A_WORKER = 4  # at a time, between reports of progress
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    experiment: str
+    claim: str
+    seeds: int
+    settings: Mapping[str, object]
+    """Those that the user changed."""
+    figures: Sequence[Figure]
+    plot: Path
+    data: Path
+
+
+def reproduce(
+    experiment: str | Experiment,
+    *,
+    seeds: int | str | None = None,
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    out: PathLike | None = None,
+    force: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Reproduction:
+    """Run an experiment with the seeds from `seed` on. A setting changes every arm that has it."""
+    if not isinstance(experiment, Experiment):
+        experiment = EXPERIMENTS[find_name(experiment, EXPERIMENTS, "experiment")]
+    count = experiment.seeds if seeds is None else read_count(seeds, "seeds", high=MAX_SEEDS)
+    numbers = range(read_seed(seed), read_seed(read_seed(seed) + count))
+    changes = _spelled_out(experiment, settings or {})
+    with Workers(workers) as pool:
+        if out is not None:
+            _check_free(_files(Path(out), experiment), force)
+        for arm in experiment.arms.values():
+            _practice(arm, changes, seed)  # checks the settings, and compiles in this thread
+        folder = _make_folder(out, experiment)
+        results = _run(experiment, changes, numbers, pool, progress)
+    from selfplay.experiments.plots import draw  # matplotlib is slow to import
+
+    report, (plot, data) = experiment.report(results), _files(folder, experiment)
+    write_atomically(plot, draw(f"{experiment.name}: {experiment.claim}", report.panels))
+    record = {
+        "experiment": experiment.name,
+        "seeds": list(numbers),
+        "settings": changes,
+        "figures": [vars(figure) for figure in report.figures],
+        "results": {
+            arm: {name: runs for name, runs in measured.items() if not name.startswith("_")}
+            for arm, measured in results.items()
+        },
+        "panels": [vars(panel) for panel in report.panels],
+    }
+    write_atomically(data, json.dumps(record, default=_plain, allow_nan=False).encode())
+    return Reproduction(
+        experiment.name, experiment.claim, count, changes, report.figures, plot, data
+    )
+
+
+def _spelled_out(experiment: Experiment, settings: Mapping[str, object]) -> dict[str, object]:
+    learners = [LEARNERS[arm.learner] for arm in experiment.arms.values()]
+    names = [name for learner in learners for name in learner.settings_class.specs()]
+    return {find_name(name, names, "setting"): value for name, value in settings.items()}
+
+
+def _practice(arm: Arm, changes: Mapping[str, object], seed: int) -> Practice:
+    own = LEARNERS[arm.learner].settings_class.specs()
+    settings = {**arm.settings, **{name: changes[name] for name in changes if name in own}}
+    return Practice(
+        arm.world, arm.learner, settings, episodes=arm.episodes, steps=arm.steps, seed=seed
+    )
+
+
+def run_arm(
+    experiment: str | Experiment, arm: str, changes: Mapping[str, object], seed: int
+) -> Measured:
+    """One job. A built-in experiment travels by its name, so that the job can be pickled."""
+    experiment = EXPERIMENTS[experiment] if isinstance(experiment, str) else experiment
+    return experiment.measure(_practice(experiment.arms[arm], changes, seed))
+
+
+def _run(
+    experiment: Experiment,
+    changes: Mapping[str, object],
+    seeds: range,
+    workers: Workers,
+    progress: Progress | None,
+) -> Results:
+    sent = experiment.name if EXPERIMENTS.get(experiment.name) is experiment else experiment
+    arms = list(experiment.arms)
+    jobs = [functools.partial(run_arm, sent, arm, changes, seed) for seed in seeds for arm in arms]
+    runs: list[Measured] = []
+    while batch := jobs[len(runs) : len(runs) + JOBS_A_WORKER * workers.count]:
+        runs += workers.run(batch)
+        if progress:
+            progress(len(batch), len(jobs))
+    return {
+        arm: {
+            name: np.array([run[name] for run in runs[place :: len(arms)]]) for name in runs[place]
+        }
+        for place, arm in enumerate(arms)
+    }
+
+
+def _files(folder: Path, experiment: Experiment) -> tuple[Path, Path]:
+    return folder / f"{experiment.name}.png", folder / f"{experiment.name}.json"
+
+
+def _check_free(files: Sequence[Path], force: bool) -> None:
+    for file in files:
+        if file.is_dir() or (file.exists() and not force):
+            cure = "" if file.is_dir() else ", or replace it with --force"
+            raise InputError(f"{file} exists: choose another --out{cure}")
+
+
+def _make_folder(out: PathLike | None, experiment: Experiment) -> Path:
+    if out is None:
+        return RunFolder.with_free_name(f"{experiment.name}-experiment").path
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}; choose another --out") from None
+    return Path(out)
+
+
+def _plain(value: Any) -> Any:
+    """An array as nested lists, with null for whatever is not finite."""
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return array.tolist() if array.dtype.kind in "biu" else str(value)
+    return np.where(np.isfinite(array), array.round(6), None).tolist()  # type: ignore[call-overload]

@@ -1,0 +1,86 @@
+"""Training without a run folder, a little at a time: for experiments and notebooks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from games.compiled.arrays import Reals, RealTable
+from games.errors import InputError, SelfplayError
+from games.tasks.task import Task
+from games.world import World
+from learners.episodes import COLUMNS, RETURN, STEPS
+from learners.learner import Stint
+from learners.task_learner import TaskLearner
+from learners.workers import Workers, current_halt
+from selfplay.agents import Agent, learned_agent
+from selfplay.checkpoint import all_finite
+from selfplay.plan import Wishes
+from selfplay.quantities import read_count
+from selfplay.task_solving import action_values
+
+STINT, GAMES_A_STINT = 10_000, 200
+
+
+@dataclass(frozen=True)
+class Log:
+    """What happened in each episode of a task, exploration included."""
+
+    returns: Reals
+    steps: Reals
+
+
+class Practice:
+    """A learner in a world. It learns exactly what `train` would with the same arguments."""
+
+    def __init__(
+        self,
+        world: str | World,
+        learner: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        *,
+        episodes: int | None = None,
+        steps: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        wishes = {"world": world, "learner": learner, "settings": settings, "seed": seed}
+        self.plan = Wishes.from_table(wishes | {"episodes": episodes, "steps": steps}).plan()
+        self.world, self.learner = self.plan.world, self.plan.new_learner()
+        self.learner.check_machine()
+        self.learner.prepare()
+
+    @property
+    def finished(self) -> bool:
+        return self.plan.budget.share(self.learner.episodes, 0, self.learner.steps) == 1
+
+    def train(self, episodes: int | None = None) -> Log:
+        """Train for so many more episodes, or to the end of the budget."""
+        learner, budget, halt = self.learner, self.plan.budget, current_halt()
+        last = np.inf if episodes is None else learner.episodes + read_count(episodes, "episodes")
+        most = STINT if isinstance(learner, TaskLearner) else GAMES_A_STINT
+        results = [np.zeros((0, len(COLUMNS)))]
+        while learner.episodes < last and not self.finished:
+            numbers = range(learner.episodes, int(min(last, learner.episodes + most)))
+            stint = Stint(budget.cut(numbers), budget, seconds=0)
+            if isinstance(learner, TaskLearner):
+                results.append(learner.run(stint, halt))
+            else:
+                with Workers(1) as workers:
+                    learner.train(stint, workers)
+            if halt.raised:
+                raise KeyboardInterrupt
+        if not all_finite(learner.state()):
+            raise SelfplayError(f"{learner.name} diverged to NaN or infinity: try a lower rate")
+        table = np.concatenate(results)
+        return Log(table[:, RETURN], table[:, STEPS])
+
+    @property
+    def agent(self) -> Agent:
+        """Plays by what the learner knows, without exploring."""
+        return learned_agent(self.learner.name, self.learner)
+
+    def q(self) -> RealTable:
+        """The learned value of each action in each state, and NaN where one is not legal."""
+        if not (isinstance(self.world, Task) and self.world.model):
+            raise InputError(f"the states of {self.world.name} cannot be listed")
+        return action_values(self.world, self.learner.policy())
