@@ -6,7 +6,7 @@ import tempfile
 
 import click
 
-from benchmarks import backgammon, startup, tabular
+from benchmarks import backgammon, startup, tabular, tasks
 from learners.workers import usable_cores
 
 BENCHMARKS = {
@@ -14,9 +14,15 @@ BENCHMARKS = {
     "td-gammon": backgammon.td_gammon,
     "memory": backgammon.memory,
     "tic-tac-toe": tabular.tic_tac_toe,
+    "task-speed": tabular.task_speed,
+    "toy-text": tasks.toy_text,
+    "gym-cart-pole": tasks.gym_cart_pole,
+    "neural-q": tasks.neural_q,
+    "pole-hour": tasks.pole_hour,
+    "gng-q": tasks.gng_q,
     "startup": startup.startup,
 }
-SLOW = {"td-gammon", "memory"}
+SLOW = {"td-gammon", "memory", "toy-text", "gym-cart-pole", "neural-q", "pole-hour"}
 
 
 @click.command(epilog=f"Without a name, all but the slow ones: {', '.join(sorted(SLOW))}.")

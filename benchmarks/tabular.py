@@ -2,6 +2,8 @@
 
 import time
 
+import gymnasium
+import numpy as np
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
@@ -31,3 +33,31 @@ def tic_tac_toe() -> Figures:
     for label, seconds in (("the run", used.json["seconds"]), ("with start-up", used.seconds)):
         rate = used.json["episodes"] / seconds
         yield f"q-learning, games a second: {label}", f"{rate:,.0f} = {rate / peer:.0f} x"
+
+
+def plain_q_learning(identity: str) -> float:
+    """Steps per CPU-second of the loop that a tutorial would write."""
+    world, random = gymnasium.make(identity), np.random.default_rng(0)
+    q = np.zeros((world.observation_space.n, world.action_space.n))
+    steps, started = 0, time.process_time()
+    while time.process_time() - started < PEER_SECONDS:
+        (state, _), terminated, truncated = world.reset(), False, False
+        while not (terminated or truncated):
+            explores = random.random() < 0.1
+            action = int(random.integers(q.shape[1]) if explores else q[state].argmax())
+            reached, reward, terminated, truncated, _ = world.step(action)
+            target = reward + (0 if terminated else q[reached].max())
+            q[state, action] += 0.5 * (target - q[state, action])
+            state, steps = reached, steps + 1
+    return steps / (time.process_time() - started)
+
+
+def task_speed() -> Figures:
+    peer = plain_q_learning("CliffWalking-v1")
+    yield "numpy over CliffWalking-v1, steps a CPU-second", f"{peer:,.0f}"
+    for learner in ("q-learning", "sarsa"):
+        train = f"train cliff --learner {learner} --set rate=0.5 --set epsilon=0.1 --json"
+        run(f"{train} --steps 100")  # fills the cache
+        used = run(f"{train} --steps 100_000_000")
+        rate = used.json["steps"] / used.cpu_seconds
+        yield f"{learner} on cliff, start-up included", f"{rate:,.0f} = {rate / peer:.0f} x"

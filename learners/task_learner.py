@@ -15,7 +15,7 @@ from games.randomness import derive_seed
 from games.tasks.from_game import as_task
 from games.tasks.task import FOREVER, Task
 from games.world import Recipe, World
-from learners.episodes import RETURN, STEPS, Clock, Episodes, Policy
+from learners.episodes import DISCOUNTED, RETURN, STEPS, Clock, Episodes, Policy
 from learners.learner import Abandoned, Learner, Stint
 from learners.parts.greedy import ActionValues, GreedyPolicy
 from learners.parts.store import Arrays, check_limits
@@ -132,7 +132,10 @@ class TaskLearner(Learner[S]):
 
     def _keep_if_best(self, halt: Halt) -> None:
         """A learner can relapse. Every check meets the same starts, so that they compare fairly."""
-        count, perfect = self.settings.check_episodes, self.task.best_case(gamma=1)
+        # Only the discount tells a short way through a maze from a long one. Elsewhere it would
+        # hide a late failure.
+        column, gamma = (DISCOUNTED, self.task.gamma) if self.task.model else (RETURN, 1.0)
+        count, perfect = self.settings.check_episodes, self.task.best_case(gamma)
         to_beat = self.best_return[0] if self.counts[3] else -math.inf
         policy, seed = self._frozen(self.knowledge), derive_seed(self.seed, "checks")
         check = Episodes(self.task, policy, seed, halt)
@@ -144,7 +147,7 @@ class TaskLearner(Learner[S]):
             results = check.run(played, min(played // 4 + 1, count - played))
             if check.gave_up:
                 raise Abandoned
-            total, played = total + results[:, RETURN].sum(), played + len(results)
+            total, played = total + results[:, column].sum(), played + len(results)
         if total / count > to_beat:
             self.best_return[0], self.counts[3] = total / count, self.episodes
             for name, array in self._best().items():

@@ -51,7 +51,15 @@ _BARRIER = """
     . . . . . . . . .
     . . . S . . . . .
 """
-_FORGETFUL = {"rate": 1, "memory": 0, "exploration": "epsilon-greedy", "epsilon": 0.1}
+
+
+def _changing(steps: int, planning: int, bonus: float) -> dict[str, Recipe]:
+    """A model must forget old outcomes, or it takes ages to believe that a wall has moved."""
+    dyna = {"rate": 1, "memory": 0, "epsilon": 0.1, "planning": planning, "bonus": bonus}
+    forgetful = Recipe(settings={"memory": 0})
+    others = dict.fromkeys(("td-value", "model-based", "prioritized-sweeping"), forgetful)
+    return {"dyna-q": Recipe(settings=dyna, steps=steps), **others}
+
 
 BLOCKING_MAZE = grid_task(
     read_map(_BARRIER.format(". # # # # # # # #")),
@@ -59,7 +67,7 @@ BLOCKING_MAZE = grid_task(
     change=1000,
     name="blocking-maze",
     summary="after 1,000 steps the short way closes and a long one opens",
-    recipes={"dyna-q": Recipe(None, _FORGETFUL | {"planning": 10, "bonus": 1e-4}, steps=3000)},
+    recipes=_changing(steps=3000, planning=10, bonus=1e-4),
 )
 
 SHORTCUT_MAZE = grid_task(
@@ -68,7 +76,7 @@ SHORTCUT_MAZE = grid_task(
     change=3000,
     name="shortcut-maze",
     summary="after 3,000 steps a shorter way opens",
-    recipes={"dyna-q": Recipe(None, _FORGETFUL | {"planning": 50, "bonus": 1e-3}, steps=6000)},
+    recipes=_changing(steps=6000, planning=50, bonus=1e-3),
 )
 
 CLIFF = grid_task(

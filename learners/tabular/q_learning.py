@@ -88,7 +88,7 @@ def choose_and_cut(rule: QRule, random: Random) -> int:
 
 @dataclass(frozen=True)
 class RateSettings(ValueSettings):
-    rate: Pace = setting("0.5:0.01^2", "the share of each error that is corrected", 0, 1)
+    rate: Pace = setting("0.5:0.001^4", "the share of each error that is corrected", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def learning_curve(practice: Practice) -> Measured:
 
 def report_efficiency(results: Results) -> Report:
     steps = lines(results, "steps")
-    expected = ("fewest", "nearly as few", "nearly as few", "fewer than Q-learning", "most")
+    expected = ("fewest", "fewest", "nearly as few", "fewer than Q-learning", "most")
     work = {"model-based, each step": "most", "Q-learning": "one a step"}
     return Report(
         [

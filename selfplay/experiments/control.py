@@ -101,7 +101,7 @@ def grow_regions(practice: Practice) -> Measured:
 def report_gas(results: Results) -> Report:
     expected = {
         "GNG-Q": ("0.9 or more", "under 121"),
-        "grid 10x10": (0.03, 100),
+        "grid 10x10": ("few: the goal straddles its cells", 100),
         "grid 11x11": (1, 121),
     }
     figures, key = [], ("up", "right", "down", "left")
@@ -168,9 +168,7 @@ def report_pole(results: Results) -> Report:
             figure(f"{arm}: share of fresh hours, frozen then", results[arm]["frozen"], frozen),
         ]
     title, x = "An hour is 180,000 steps", np.arange(1, TRIALS + 1)
-    return Report(
-        figures, [Curves(title, "trials", "share of seeds that have lasted", x, lasted, "x")]
-    )
+    return Report(figures, [Curves(title, "trials", "share of seeds that have lasted", x, lasted)])
 
 
 POLE_HOUR = Experiment(

@@ -47,8 +47,11 @@ def _draw_curves(axes: Axes, curves: Curves) -> None:
         mean, error = rows.mean(axis=0), Z * rows.std(axis=0) / np.sqrt(len(rows))
         marker = "o" if len(x) <= 12 else ""
         axes.plot(x, mean, label=name, color=colour, marker=marker, markersize=4, linewidth=1.4)
-        axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
-    axes.set(xlabel=curves.x_label, ylabel=curves.y_label, ylim=curves.y_limits)
+        low, high = np.clip([mean - error, mean + error], rows.min(axis=0), rows.max(axis=0))
+        axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+    axes.set(xlabel=curves.x_label, ylabel=curves.y_label)
+    if curves.y_limits:
+        axes.set_ylim(curves.y_limits)
     for axis in curves.log:
         axes.set(**{f"{axis}scale": "log"})
     axes.spines[["top", "right"]].set_visible(False)

@@ -25,7 +25,7 @@ def estimates(practice: Practice) -> Measured:
     q = []
     while not practice.finished:
         practice.train(1)
-        q.append(practice.learner.state()["weights"][0, 0])
+        q.append(practice.q()[0, 0])
     return {"q": q}
 
 

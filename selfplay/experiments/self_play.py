@@ -56,7 +56,7 @@ def report_gammon(results: Results) -> Report:
 
 TD_GAMMON = Experiment(
     "td-gammon",
-    "a network learns backgammon from nothing but the results of its own games",
+    "a network learns backgammon from the results of its own games",
     seeds=2,
     arms={"TD-Gammon": Arm("backgammon", "td-gammon", episodes=GAMES[-1])},
     measure=strength_by_games,

@@ -37,7 +37,7 @@ def test_default_q_learning_finds_the_13_step_path_along_the_cliff(seed):
 
 def test_the_learned_values_are_the_exact_ones():
     run = selfplay.train("cliff", episodes=300, settings={"rate": 1, "epsilon": 1, "gamma": 0.9})
-    q = Checkpoint.load(run.checkpoint).learner.state()["q"]
+    q = Checkpoint.load(run.checkpoint).learner.state()["weights"]
     best = -np.sum(0.9 ** np.arange(13))
     assert q[36] == pytest.approx([best, -100 + 0.9 * best, -1 + 0.9 * best, -1 + 0.9 * best])
 

@@ -6,13 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.errors import InputError
+from learners.episodes import Clock
 from learners.network.learner import NetworkSettings
-from learners.schedule import Schedule
+from learners.parts.dial import Dial, read
+from learners.schedule import Schedule, parse_pace
+from learners.tabular.q_learning import QSettings
 
 
 @pytest.mark.parametrize(
     ("text", "values"),
-    [("0.9", [0.9, 0.9, 0.9]), ("0.7:0.3", [0.7, 0.5, 0.3]), ("1:0^2", [1, 0.25, 0])],
+    [
+        ("0.9", [0.9, 0.9, 0.9]),
+        ("0.7:0.3", [0.7, 0.5, 0.3]),
+        ("1:0^2", [1, 0.25, 0]),
+        ("100:1^exp", [100, 10, 1]),
+    ],
 )
 def test_schedules(text, values):
     schedule = Schedule.parse(text)
@@ -52,3 +60,30 @@ def test_any_text_is_refused_or_survives_being_stored(name, text):
     with contextlib.suppress(InputError):
         settings = NetworkSettings.resolve({name: text})
         assert NetworkSettings.resolve(settings.plain()) == settings
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1/k", 1 / 4),
+        ("k^-0.5", 1 / 2),
+        ("1/(1+k)", 1 / 5),
+        ("1/t", 1 / 100),
+        ("500/t", 1),
+        ("1/n", 1 / 10),
+        ("2/(6+n)^0.5", 1 / 2),
+        ("1:0.01^exp", 0.1),
+    ],
+)
+def test_paces_at_the_fourth_visit_in_the_tenth_episode(text, value):
+    clock = Clock()
+    clock.steps, clock.episodes, clock.progress = 100, 9, 0.5
+    assert read(Dial(parse_pace(text), clock), 4) == pytest.approx(value)
+    assert str(parse_pace(text)) == text
+
+
+@given(st.sampled_from(list(QSettings.specs())), st.text("0123456789.:^-ektn/(+)xp") | st.text())
+def test_a_tables_settings_are_refused_or_survive_being_stored(name, text):
+    with contextlib.suppress(InputError):
+        settings = QSettings.resolve({name: text})
+        assert QSettings.resolve(settings.plain()) == settings

@@ -36,6 +36,32 @@ from selfplay.quantities import read_duration
         ("match backgammon gone.safetensors random", "no such file"),
         ("evaluate backgammon .", "holds no checkpoint"),
         ("evaluate cliff random --episodes -3", "from 1 to"),
+        ("train cart-pole --learner q-learning", "continuous; use linear-q"),
+        ("train gym:Pendulum-v1", "Discrete ones: try gym:MountainCar-v0"),
+        ("train gym:Taxi-v3", "did you mean Taxi-v4?"),
+        ("train gym:FrozenLake-v1 --learner linear-q", "no coordinates"),
+        ("train gym:Acrobot-v1 --set features=rbf", "lower tiles"),
+        ("train gym:Blackjack-v1 --learner td-value --set model=known", "no known model"),
+        ("train gym:Blackjack-v1 --set initial=optimistic", "as a number"),
+        ("train chain --set initial=heuristic", "a task with a heuristic"),
+        ("train cliff --set initial=nan", "finite"),
+        ("train cliff --set rate=1/x", "1/k"),
+        ("train cliff --set exploration=boltzman", "did you mean boltzmann?"),
+        ("train cliff --steps 5 --episodes 5", "one budget"),
+        ("train cliff --learner model-based --trace 5", "use it with q-learning"),
+        ("train cart-pole --learner neural-q --set exploration=least-tried", "no table"),
+        ("train tic-tac-toe --set check_every=5", "check_every=0"),
+        ("train backgammon --steps 5", "does not count steps"),
+        ("train backgammon --set rate=1/k", "a range"),
+        ("train nowhere.txt", "cannot read nowhere.txt"),
+        ("solve cart-pole", "no exact model"),
+        ("solve cliff --gamma 1.5", "from 0 to 1"),
+        ("solve cliff --method guess", "value-iteration"),
+        ("evaluate tic-tac-toe random --watch", "only a task"),
+        ("reproduce clif", "did you mean cliff?"),
+        ("reproduce cliff --set planning=3", "unknown setting"),
+        ("reproduce cliff --set rate=7 --out here", "from 0 to 1"),
+        ("reproduce cliff --seeds 0", "from 1 to"),
         ("list netwrok", "did you mean network?"),
     ],
 )
@@ -98,14 +124,18 @@ def test_durations(text, seconds):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "absent"), [("train --help", "numpy"), ("match hypergammon run random", "torch")]
+    ("arguments", "absent"),
+    [
+        ("train --help", "numpy"),
+        ("match hypergammon run random", "torch scipy.sparse matplotlib gymnasium"),
+    ],
 )
 def test_slow_imports_wait_and_a_users_own_games_module_does_no_harm(arguments, absent):
     selfplay.train("hypergammon", games=16, out="run")
     Path("games.py").write_text("raise SystemExit(9)")
     command = [sys.executable, "-X", "importtime", "-m", "selfplay", *arguments.split()]
     imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr.split()
-    assert "click" in imports and absent not in imports
+    assert "click" in imports and not set(absent.split()) & set(imports)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

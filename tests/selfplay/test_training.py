@@ -14,7 +14,10 @@ from learners.catalog import learners_for
 from selfplay import run_loop
 from selfplay.run_folder import RunFolder
 
-PAIRINGS = [(name, learner) for name, world in WORLDS.items() for learner in learners_for(world)]
+GYM = ("gym:FrozenLake-v1", "gym:Blackjack-v1", "gym:CartPole-v1")  # Discrete, Tuple and Box
+PAIRINGS = [
+    (name, learner) for name in (*WORLDS, *GYM) for learner in learners_for(selfplay.world(name))
+]
 
 
 def digest(path):
@@ -39,8 +42,14 @@ class PressCtrlC(selfplay.Watcher):
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRINGS)
-def test_workers_and_interruptions_change_nothing(world, learner):
+def test_workers_and_interruptions_change_nothing(world, learner, monkeypatch):
     plan = {"learner": learner, "games": 60, "seed": 5}
+    if isinstance(selfplay.world(world), selfplay.Task):  # there are many, so each is kept short
+        monkeypatch.setattr(run_loop, "SNAPSHOTS", 2)
+        monkeypatch.setattr(run_loop, "MEASURED_AT_END", (3, 3))
+        monkeypatch.setattr(run_loop, "MEASURED", (3, 3))
+        short = {"max_steps": 4 if learner == "neural-q" else 30}
+        plan["settings"] = short | {"check_every": 20, "check_episodes": 1}
     whole = selfplay.train(world, **plan, workers=1)
     with pytest.raises(KeyboardInterrupt):
         selfplay.train(world, **plan, workers=2, out="broken", watcher=PressCtrlC(after=25))

@@ -1,0 +1,82 @@
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+
+import selfplay
+from learners.workers import Workers
+from selfplay.experiments import plots, self_play
+
+# The seeds, and for each figure its expected value and how far a mean of so many may lie from it.
+EXPECTED = {
+    "mitchell-grid": (3, [(90, 0), (100, 0), (81, 0), (90, 0), (100, 0), (0, 0)]),
+    "discount": (1, [(1, 0), (1, 0), (1.6807, 0), (5.9049, 0)]),
+    "convergence": (6, [(2, 0.25), (0.459, 0.15), (0.064, 0.05)]),
+    "credit-assignment": (10, [(8, 0), (16, 0), (81, 25), (510, 0), (8, 0), (8, 0)]),
+    "dyna-maze": (30, [(25.5, 1.5), (5.5, 0.5), (3, 0), (868.7, 350)]),
+    "changing-maze": (15, [(70, 25), (134, 12), (290, 20), (364, 7)]),
+    "prioritized-sweeping": (15, [(5.9, 2.5), (3.8, 1.5), (2.9, 1.2)]),
+    "cliff": (30, [(-49.9, 2), (-27.6, 2), (13, 0), (17, 0)]),
+    "random-walk": (15, [(e, 0.04) for e in (0.345, 0.277, 0.264, 0.277, 0.311, 0.414)]),
+    "mountain-car": (5, [(138, 6), (127, 6), (117, 6)]),
+    "gng-q": (1, [(1, 0), (60, 50), (0.5, 0.5), (100, 0), (1, 0), (121, 0)]),
+    "pole-hour": (3, [(1, 0), (130, 100), (0.5, 0.5), (1, 0), (130, 70), (0.6, 0.4)]),
+    "two-doors": (1, [(1, 0)] * 3),
+}
+
+
+def figures(name, seeds, **options):
+    result = selfplay.reproduce(name, seeds=seeds, workers=1, **options)
+    assert result.plot.read_bytes().startswith(b"\x89PNG")
+    saved = json.loads(result.data.read_text(), parse_constant=pytest.fail)
+    assert [figure["ours"] for figure in saved["figures"]] == [f.ours for f in result.figures]
+    return [figure.ours for figure in result.figures]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_published_figures(name):
+    seeds, expected = EXPECTED[name]
+    assert figures(name, seeds) == [pytest.approx(x, abs=spread + 1e-9) for x, spread in expected]
+
+
+def test_a_model_saves_experience():
+    each_step, each_episode, dyna, td, q, planned, updated = figures("sample-efficiency", 20)
+    assert max(each_step, each_episode) < dyna < td < q and planned > 10 * updated
+
+
+def test_neither_pure_strategy_does_well():
+    greedy, random, *mixed = figures("exploration", 5)
+    assert 2 * max(greedy, random) < min(mixed)
+
+
+def test_td_gammon_grows_stronger(monkeypatch):
+    monkeypatch.setattr(self_play, "GAMES", (0, 2500))
+    monkeypatch.setattr(self_play, "OPPONENTS", {"random": 40, "pubeval": 100})
+    untrained, against_random, against_pubeval = figures("td-gammon", 1)
+    assert untrained + 0.05 < against_pubeval and against_random > 0.9
+
+
+def test_settings_reach_the_arms_and_files_are_not_replaced(cli):
+    changed = cli("reproduce cliff --seeds 3 --set Epsilon=0 --out here --json").json
+    assert [figure["ours"] for figure in changed["figures"]] == pytest.approx([-13] * 4, abs=0.2)
+    before = Path(changed["data"]).read_bytes()
+    assert cli("reproduce cliff --seeds 1 --out here").is_refusal("--force")
+    assert Path(changed["data"]).read_bytes() == before
+    assert "-49.9" in cli("reproduce cliff --seeds 1 --out here --force").out
+    assert Path(changed["data"]).read_bytes() != before
+
+
+def test_jobs_can_be_pickled_and_workers_change_nothing(monkeypatch):
+    alone, run = figures("changing-maze", 2), Workers.run
+    monkeypatch.setattr(
+        Workers, "run", lambda self, jobs: run(self, pickle.loads(pickle.dumps(jobs)))
+    )
+    result = selfplay.reproduce("changing-maze", seeds=2, workers=3)
+    assert [figure.ours for figure in result.figures] == alone
+
+
+def test_a_logarithmic_axis_fits_its_data():
+    axes = plots.Figure().add_subplot()
+    plots._draw_curves(axes, plots.Curves("", "", "", [1, 2], {"line": [10, 1000]}, log="y"))
+    assert 5 < axes.get_ylim()[0] < 10
