@@ -7,7 +7,10 @@ import numpy as np
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
+import selfplay
 from benchmarks.measure import PEER_SECONDS, Figures, run
+
+LEARNERS, STEPS = ("q-learning", "sarsa"), 30_000_000
 
 
 def open_spiel_q_learning() -> float:
@@ -52,12 +55,20 @@ def plain_q_learning(identity: str) -> float:
     return steps / (time.process_time() - started)
 
 
+def compiled_learning(learner: str) -> float:
+    """Steps per CPU-second on the built-in cliff, with the same rate and epsilon."""
+    practice = selfplay.Practice("cliff", learner, {"rate": 0.5, "epsilon": 0.1}, steps=STEPS)
+    started = time.process_time()
+    practice.train()
+    return STEPS / (time.process_time() - started)
+
+
 def task_speed() -> Figures:
-    peer = plain_q_learning("CliffWalking-v1")
+    """The loops take turns, so that a change in the machine's load touches them all."""
+    rounds = [
+        (plain_q_learning("CliffWalking-v1"), *map(compiled_learning, LEARNERS)) for _ in range(3)
+    ]
+    peer, *ours = np.median(rounds, axis=0)
     yield "numpy over CliffWalking-v1, steps a CPU-second", f"{peer:,.0f}"
-    for learner in ("q-learning", "sarsa"):
-        train = f"train cliff --learner {learner} --set rate=0.5 --set epsilon=0.1 --json"
-        run(f"{train} --steps 100")  # fills the cache
-        used = run(f"{train} --steps 100_000_000")
-        rate = used.json["steps"] / used.cpu_seconds
-        yield f"{learner} on cliff, start-up included", f"{rate:,.0f} = {rate / peer:.0f} x"
+    for learner, rate in zip(LEARNERS, ours, strict=True):
+        yield f"{learner} on cliff", f"{rate:,.0f} = {rate / peer:.0f} x"

@@ -27,7 +27,7 @@ from learners.parts.features import (
 )
 from learners.parts.greedy import ActionValues, LinearValues
 from learners.parts.initial import initial_weights, read_initial
-from learners.parts.journal import Journal
+from learners.parts.journal import Journal, is_open
 from learners.parts.store import MAX_ENTRIES, Arrays, check_size
 from learners.parts.table import hashed_layout, numbered_layout
 from learners.running_mean import add_sample
@@ -95,7 +95,8 @@ class Rule(Policy):
 
 @helper
 def choose(rule: Rule, state: Features, random: Random) -> int:
-    """The explorer's choice in a state. It leaves that state's Q in `values`."""
+    if state.count == 1:
+        return rule.explorer.choose(rule.weights[state.main], state.actions, state.main, random)
     write_values(rule.weights, state, rule.values)
     return rule.explorer.choose(rule.values, state.actions, state.main, random)
 
@@ -108,11 +109,14 @@ def record(
     terms: tuple[float, float, float, float, float],
     options: int,
 ) -> None:
-    """Count an update. The terms are the old value, the rate, reward, discount and future."""
+    """Count an update. The terms are the old value, the rate, reward, discount and future.
+
+    The future was the largest of the first `options` of the rule's `values`.
+    """
     old, rate, reward, discount, future = terms
     rule.clock.updates += 1
     add_sample(rule.squared_errors, (reward + discount * future - old) ** 2)
-    if rule.journal.count < len(rule.journal.lines):
+    if is_open(rule.journal):
         new = rule.weights[row, max(action, 0)]
         numbers = float(row), float(action), old, rate, reward, discount, future, new
         rule.journal.write(numbers, rule.values[:options])

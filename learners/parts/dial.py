@@ -25,6 +25,7 @@ class Dial(Compiled):
             self.follows, self.start, self.end = COUNTS.index(pace.count), pace.scale, pace.offset
         else:
             self.follows, self.start, self.end = PROGRESS, pace.start, pace.end
+            self.value = pace.start
 
 
 @helper
@@ -32,7 +33,7 @@ def read(dial: Dial, visits: int) -> float:
     """The present value. Every count includes the present visit, step or episode."""
     clock = dial.clock
     if dial.follows == PROGRESS:
-        if dial.progress != clock.progress:
+        if dial.progress != clock.progress and dial.start != dial.end:
             dial.progress = clock.progress
             dial.value = along(dial.start, dial.end, dial.power, clock.progress)
         return dial.value

@@ -4,6 +4,7 @@
 
 A table is the simplest case: one active feature, of strength 1. So one update rule serves them all.
 The strengths always add up to 1, which makes a weight the value that its feature votes for.
+The helpers below take a short cut for one feature, which makes tables much faster.
 """
 
 from collections.abc import Callable
@@ -60,6 +61,9 @@ def set_only(features: Features, row: int, actions: int) -> None:
 
 @helper
 def copy_features(source: Features, copy: Features) -> None:
+    if source.count == 1:
+        set_only(copy, source.main, source.actions)
+        return
     for index in range(source.count):
         copy.rows[index], copy.strengths[index] = source.rows[index], source.strengths[index]
     copy.count, copy.size = source.count, source.size
@@ -68,6 +72,8 @@ def copy_features(source: Features, copy: Features) -> None:
 
 @helper
 def value_of(weights: RealTable, features: Features, action: int) -> float:
+    if features.count == 1:
+        return float(weights[features.main, action])
     total = 0.0
     for index in range(features.count):
         total += features.strengths[index] * weights[features.rows[index], action]
@@ -86,5 +92,8 @@ def nudge(weights: RealTable, features: Features, action: int, amount: float) ->
 
     So a rate means the same for every representation, and a rate of 1 overwrites.
     """
+    if features.count == 1:
+        weights[features.main, action] += amount
+        return
     for index in range(features.count):
         weights[features.rows[index], action] += amount * features.strengths[index] / features.size

@@ -1,7 +1,5 @@
 """Choosing the best action, and the frozen policy that always does."""
 
-import math
-
 import numpy as np
 
 from games.compiled import Compiled, helper, kernel
@@ -9,8 +7,7 @@ from games.compiled.arrays import Reals, RealTable
 from games.randomness import Random
 from games.tasks.task import Environment
 from learners.episodes import Policy
-from learners.parts.features import Features, Representation, write_values
-from learners.players import contend
+from learners.parts.features import Features, Representation, value_of, write_values
 
 
 @helper
@@ -18,18 +15,30 @@ def highest(values: Reals, count: int) -> float:
     """The largest of the first `count` values, or the very first if there are none."""
     best: float = values[0]
     for index in range(1, count):
-        best = max(best, values[index])
+        best = values[index] if values[index] > best else best  # one instruction, unlike max
+    return best
+
+
+@helper
+def best_value(weights: RealTable, features: Features) -> float:
+    """max Q(s, a)"""
+    if features.count == 1:
+        return highest(weights[features.main], features.actions)
+    best = value_of(weights, features, 0)
+    for action in range(1, features.actions):
+        best = max(best, value_of(weights, features, action))
     return best
 
 
 @helper
 def best_action(values: Reals, actions: int, random: Random) -> int:
     """Ties are broken at random."""
-    choice, best, ties = 0, -math.inf, 0
+    best, choice, ties = highest(values, actions), 0, 0
     for action in range(actions):
-        take, best, ties = contend(values[action], best, ties, random)
-        if take:
-            choice = action
+        if values[action] == best:
+            ties += 1
+            if ties == 1 or random.below(ties) == 0:  # which leaves each of them equally likely
+                choice = action
     return choice
 
 

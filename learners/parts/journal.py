@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled import Compiled, kernel
+from games.compiled import Compiled, helper, kernel
 from games.compiled.arrays import Reals, RealTable
 
 NO_ACTION = -1
@@ -52,6 +52,11 @@ class Journal(Compiled):
         """The updates since the last call."""
         lines, self._read = self.lines[self._read : self.count].tolist(), self.count
         return [_as_update(line) for line in lines]
+
+
+@helper
+def is_open(journal: Journal) -> bool:
+    return journal.count < len(journal.lines)
 
 
 def _as_update(line: list[float]) -> Update:

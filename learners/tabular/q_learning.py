@@ -21,7 +21,8 @@ from learners.evaluator import Evaluator
 from learners.parts.dial import Dial, read
 from learners.parts.exploration import tries_of
 from learners.parts.features import nudge, value_of, write_values
-from learners.parts.greedy import highest
+from learners.parts.greedy import best_value, highest
+from learners.parts.journal import is_open
 from learners.parts.table import UNUSED, Hashed, TableEvaluator
 from learners.parts.traces import Traces
 from learners.schedule import Pace
@@ -33,7 +34,7 @@ class QRule(Rule):
     rate: Dial
     lambda_: float
     traces: Traces
-    options: int  # how many of `values` the last future was the largest of
+    options: int  # for the journal: how many of `values` the last future was the largest of
 
     def __init__(self, learner: ValueLearner[Any], clock: Clock, lambda_: float = 0) -> None:
         super().__init__(learner, clock)
@@ -64,9 +65,10 @@ class QRule(Rule):
     @kernel
     def future(self, random: Random) -> float:
         """What the next state is worth: its best action."""
-        write_values(self.weights, self.there, self.values)
-        self.options = self.there.actions
-        return highest(self.values, self.there.actions)
+        if is_open(self.journal):
+            write_values(self.weights, self.there, self.values)
+            self.options = self.there.actions
+        return best_value(self.weights, self.there)
 
     @kernel
     def act(self, environment: Environment, random: Random) -> int:
@@ -81,8 +83,10 @@ class QRule(Rule):
 def choose_and_cut(rule: QRule, random: Random) -> int:
     """An exploring action cuts the traces, since what follows it says nothing of the best path."""
     action = choose(rule, rule.here, random)
-    if rule.lambda_ and rule.values[action] < highest(rule.values, rule.here.actions):
-        rule.traces.fade(0.0)
+    if rule.lambda_:
+        write_values(rule.weights, rule.here, rule.values)
+        if rule.values[action] < highest(rule.values, rule.here.actions):
+            rule.traces.fade(0.0)
     return action
 
 

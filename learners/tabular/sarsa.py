@@ -9,6 +9,7 @@ from games.compiled import kernel
 from games.randomness import Random
 from games.tasks.task import Environment
 from learners.episodes import Clock
+from learners.parts.features import value_of
 from learners.tabular.q_learning import QLearning, QRule
 from learners.value_learner import choose
 
@@ -28,8 +29,7 @@ class SarsaRule(QRule):
     @kernel
     def future(self, random: Random) -> float:
         self.next_action = choose(self, self.there, random)
-        value: float = self.values[self.next_action]
-        return value
+        return value_of(self.weights, self.there, self.next_action)
 
 
 class Sarsa(QLearning):
