@@ -1,6 +1,8 @@
 """The one episode loop for tasks: reset, act, step, update."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from games.compiled.clock import nanoseconds
 from games.randomness import Random, derive_seed
 from games.tasks.task import ENDED, FOREVER, Environment, Task
 from learners.workers import Halt
+
+T = TypeVar("T")
 
 # The columns of the results, which have a row for each episode.
 RETURN, DISCOUNTED, STEPS, CUT_OFF = COLUMNS = range(4)
@@ -136,3 +140,9 @@ def steps_to_ending(environment: Environment, policy: Policy, limit: int, random
         if environment.continuation == ENDED:
             return steps
     return limit + 1
+
+
+def in_background(job: Callable[[], T]) -> T:
+    """Do a job on another thread, since only a main thread that waits can hear Ctrl-C."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(job).result()

@@ -15,7 +15,7 @@ from games.randomness import derive_seed
 from games.tasks.from_game import as_task
 from games.tasks.task import FOREVER, Task
 from games.world import Recipe, World
-from learners.episodes import DISCOUNTED, RETURN, STEPS, Clock, Episodes, Policy
+from learners.episodes import DISCOUNTED, RETURN, STEPS, Clock, Episodes, Policy, in_background
 from learners.learner import Abandoned, Learner, Stint
 from learners.parts.greedy import ActionValues, GreedyPolicy
 from learners.parts.store import Arrays, check_limits
@@ -32,12 +32,16 @@ PYTHON_SHARE = 5  # a task that is not compiled gets this much less of the defau
 
 @dataclass(frozen=True)
 class TaskSettings(Settings):
-    gamma: float = setting(1, "the discount on each later step; by default the task's own", 0, 1)
     max_steps: int = setting(0, "cut training episodes off here; 0 is the task's limit", 0, 10**9)
     check_every: int = setting(
         0, "episodes between checks that keep the best; 0 is never", 0, 10**9
     )
     check_episodes: int = setting(100, "the episodes of the frozen policy in a check", 1, 100_000)
+
+
+@dataclass(frozen=True)
+class DiscountedSettings(TaskSettings):
+    gamma: float = setting(1, "the discount on each later step; by default the task's own", 0, 1)
 
 
 S = TypeVar("S", bound=TaskSettings)
@@ -84,7 +88,9 @@ class TaskLearner(Learner[S]):
     @classmethod
     def resolve(cls, world: World, given: Mapping[str, object]) -> Settings:
         recipe = world.recipes.get(cls.name, Recipe())
-        return cls.settings_class.resolve({"gamma": task_of(world).gamma}, recipe.settings, given)
+        discounts = issubclass(cls.settings_class, DiscountedSettings)
+        own = {"gamma": task_of(world).gamma} if discounts else {}
+        return cls.settings_class.resolve(own, recipe.settings, given)
 
     @classmethod
     def default_budget(cls, world: World) -> Budget:
@@ -109,7 +115,7 @@ class TaskLearner(Learner[S]):
         self.loop.run(self.episodes, 0)  # compiles
 
     def train(self, stint: Stint, workers: Workers) -> None:
-        self.run(stint, workers.halt)
+        in_background(lambda: self.run(stint, workers.halt))
 
     def run(self, stint: Stint, halt: Halt) -> RealTable:
         """Train for the stint, or as much as fits a moment, and return the episodes' results."""
@@ -126,7 +132,8 @@ class TaskLearner(Learner[S]):
         self.after_episodes(halt)
         longest = max(self.counts[2], results[:, STEPS].max())
         self.counts[:3] = self.clock.steps, self.clock.updates, longest
-        if len(results) == until_check:
+        is_last = stint.budget.share(self.episodes, stint.seconds, self.steps) == 1
+        if len(results) == until_check or (every and is_last):
             self._keep_if_best(halt)
         return results
 

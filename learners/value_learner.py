@@ -32,11 +32,11 @@ from learners.parts.store import MAX_ENTRIES, Arrays, check_size
 from learners.parts.table import hashed_layout, numbered_layout
 from learners.running_mean import add_sample
 from learners.settings import setting
-from learners.task_learner import TaskLearner, TaskSettings, task_of
+from learners.task_learner import DiscountedSettings, TaskLearner, task_of
 
 
 @dataclass(frozen=True)
-class ValueSettings(TaskSettings, ExplorationSettings):
+class ValueSettings(DiscountedSettings, ExplorationSettings):
     initial: str = setting(
         "zero", "the first values: zero, random, optimistic, heuristic, a number"
     )

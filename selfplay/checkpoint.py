@@ -127,8 +127,9 @@ def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Che
     except (ValueError, KeyError, TypeError):
         raise InputError("its header is incomplete") from None
     if world is not None and not names_world(table, world):
-        other = "another version of the map " if world.source and name == world.name else ""
-        raise InputError(f"it was trained on {other}{quote(name)}, not on {world.name}")
+        if world.source and "map" in table:
+            raise InputError(f"it was trained on a map that differs from {world.name}")
+        raise InputError(f"it was trained on {quote(name)}, not on {world.name}")
     plan = Wishes.from_table({**table, "world": world or _own_world(name, table)}).plan()
     learner = plan.new_learner()
     for part, version in _versions(learner).items():

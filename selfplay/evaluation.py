@@ -11,7 +11,7 @@ from games.game import Game
 from games.randomness import derive_seed
 from games.tasks.task import Task
 from games.world import World
-from learners.episodes import CUT_OFF, DISCOUNTED, RETURN, STEPS, Episodes
+from learners.episodes import CUT_OFF, DISCOUNTED, RETURN, STEPS, Episodes, in_background
 from learners.workers import Workers, current_halt
 from selfplay.agents import Agent, AgentLike, find_agent
 from selfplay.matches import MAX_GAMES, MatchResult, Progress, match, play_match
@@ -94,11 +94,12 @@ def _sample_episodes(
 ) -> TaskEvaluation:
     """Up to `count` episodes, but fewer if they are long."""
     loop = Episodes(task, agent.policy(), seed, workers.halt)
-    results = loop.run(0, FEWEST_MEASURED)
+    results = in_background(lambda: loop.run(0, FEWEST_MEASURED))
     allowance = MEASURED_STEPS if task.compiled else MEASURED_PYTHON_STEPS
     loop.pause_at_step = allowance * (LAST_MEASUREMENT if is_last else 1)
     if loop.clock.steps < loop.pause_at_step:
-        results = np.concatenate([results, loop.run(len(results), max(count - len(results), 0))])
+        more = in_background(lambda: loop.run(FEWEST_MEASURED, max(count - FEWEST_MEASURED, 0)))
+        results = np.concatenate([results, more])
     if loop.gave_up:
         raise KeyboardInterrupt
     return _summarise(results)

@@ -158,11 +158,14 @@ class GymEnvironment(Environment):
 def _make(identity: str) -> Any:
     import gymnasium
 
-    environment = gymnasium.make(identity, disable_env_checker=True)
-    if "ansi" not in environment.metadata.get("render_modes", ()):
-        return environment
-    environment.close()
-    return gymnasium.make(identity, disable_env_checker=True, render_mode="ansi")
+    make = functools.partial(gymnasium.make, identity, disable_env_checker=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # that a newer version exists
+        environment = make()
+        if "ansi" not in environment.metadata.get("render_modes", ()):
+            return environment
+        environment.close()
+        return make(render_mode="ansi")
 
 
 def _exact_model(gym: Any) -> Model:
@@ -183,12 +186,12 @@ def gym_task(identity: str) -> Task:
         import gymnasium
     except ImportError:
         raise InputError("gym: tasks need Gymnasium: pip install gymnasium") from None
+    if not identity or identity.count(":") > 1:
+        raise InputError("write gym:ID or gym:module:ID, as in gym:FrozenLake-v1")
     if ":" not in identity and identity not in gymnasium.registry:
         return gym_task(find_name(identity, gymnasium.registry, "Gymnasium environment"))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that a newer version exists is no reason to stop
-            return _describe(identity, _make(identity))
+        return _describe(identity, _make(identity))
     except (gymnasium.error.Error, ImportError, ValueError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"cannot use {quote(PREFIX + identity)}: {cause}") from None

@@ -131,6 +131,10 @@ class BoxesLearner(TaskLearner[BoxesSettings]):
         fits = isinstance(world, Task) and world.cuts
         return None if fits else "it learns to put off a failure, as in cart-pole"
 
+    def metrics(self) -> dict[str, float]:
+        """It predicts nothing, so it has no loss."""
+        return {name: value for name, value in super().metrics().items() if name != "loss"}
+
     def learning_policy(self, clock: Clock) -> Demons:
         return Demons(self, clock)
 

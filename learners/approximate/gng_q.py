@@ -16,14 +16,13 @@ from games.compiled.arrays import Ints, IntTable, Reals, RealTable
 from games.randomness import Random, derive_seed
 from games.tasks.task import Environment
 from games.world import World
-from learners.approximate.linear_q import needs_coordinates
+from learners.approximate.linear_q import SpatialLearner
 from learners.episodes import Clock
 from learners.parts.features import Layout
 from learners.parts.spaces import Codebook, codebook_layout, locate, nearest
 from learners.parts.store import Arrays, check_limits
 from learners.settings import setting
 from learners.tabular.q_learning import QRule, QSettings, choose_and_cut
-from learners.value_learner import ValueLearner
 
 NO_EDGE, OLDEST_EDGE = -1, 300
 NEIGHBOURS_SHARE = 0.012  # of the winner's movement
@@ -156,7 +155,7 @@ class GasSettings(QSettings):
     error_decay: float = setting(0.99, "what is left of each error after an episode", 0, 1)
 
 
-class GngQ(ValueLearner[GasSettings]):
+class GngQ(SpatialLearner[GasSettings]):
     name = "gng-q"
     summary = "Q-learning over regions that a growing neural gas finds for itself"
     settings_class = GasSettings
@@ -172,14 +171,6 @@ class GngQ(ValueLearner[GasSettings]):
             "ages": np.full((regions, regions), NO_EDGE, np.int64),
             "last_insertion": np.zeros(1, np.int64),
         }
-
-    @classmethod
-    def misfit(cls, world: World) -> str | None:
-        return needs_coordinates(world)
-
-    @property
-    def is_table(self) -> bool:
-        return False
 
     def choose_layout(self) -> Layout:
         return codebook_layout(self.task, self.settings.regions, reach=math.inf)

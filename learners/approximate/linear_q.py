@@ -6,6 +6,7 @@ The target is held fixed, so this is only half a gradient step, and Q-learning m
 """
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from games.tasks.task import Task
 from games.world import World
@@ -43,10 +44,11 @@ def needs_coordinates(world: World) -> str | None:
     return None if world.ranges else "its states have no coordinates to generalise over"
 
 
-class LinearQ(ValueLearner[LinearQSettings]):
-    name = "linear-q"
-    summary = "action values that are linear in tiles, radial basis functions or a codebook"
-    settings_class = LinearQSettings
+S = TypeVar("S", bound=QSettings)
+
+
+class SpatialLearner(ValueLearner[S]):
+    """Its features come from a state's coordinates."""
 
     @classmethod
     def misfit(cls, world: World) -> str | None:
@@ -55,6 +57,12 @@ class LinearQ(ValueLearner[LinearQSettings]):
     @property
     def is_table(self) -> bool:
         return False
+
+
+class LinearQ(SpatialLearner[LinearQSettings]):
+    name = "linear-q"
+    summary = "action values that are linear in tiles, radial basis functions or a codebook"
+    settings_class = LinearQSettings
 
     def choose_layout(self) -> Layout:
         task, settings = self.task, self.settings

@@ -24,7 +24,7 @@ from learners.parts.store import Arrays, check_size
 from learners.running_mean import add_sample
 from learners.schedule import Schedule
 from learners.settings import setting
-from learners.task_learner import TaskLearner, TaskSettings
+from learners.task_learner import DiscountedSettings, TaskLearner
 from learners.workers import Halt
 
 # A row of the replay memory is these, then the state's inputs, then the next state's.
@@ -102,7 +102,7 @@ class Remembering(Policy):
 
 
 @dataclass(frozen=True)
-class NeuralQSettings(TaskSettings, ExplorationSettings):
+class NeuralQSettings(DiscountedSettings, ExplorationSettings):
     defaults = {"epsilon": "1:0.03^6", "check_every": 20, "check_episodes": 20}  # noqa: RUF012
 
     hidden: tuple[int, ...] = setting("64,64", "the units in each hidden layer", 1, 1024)

@@ -23,6 +23,7 @@ from learners.parts.exploration import tries_of
 from learners.parts.features import nudge, value_of, write_values
 from learners.parts.greedy import best_value, highest
 from learners.parts.journal import is_open
+from learners.parts.store import Arrays
 from learners.parts.table import UNUSED, Hashed, TableEvaluator
 from learners.parts.traces import Traces
 from learners.schedule import Pace
@@ -113,6 +114,11 @@ class QLearning(ValueLearner[QSettings]):
 
     def learning_policy(self, clock: Clock) -> QRule:
         return QRule(self, clock, self.settings.lambda_)
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        super().restore(arrays, episodes)
+        if isinstance(self.world, Game) and UNUSED not in self.knowledge["states"]:
+            raise InputError("its table holds states that its world does not have")
 
     def evaluator(self) -> Evaluator:
         assert isinstance(self.world, Game)

@@ -80,12 +80,12 @@ def map_regions(policy: Policy) -> tuple[np.ndarray, np.ndarray]:
     """The region and the best action at each pixel of the square, from the top left."""
     assert isinstance(policy, GreedyPolicy) and isinstance(policy.q, LinearValues)
     probe, features = Environment(2), Features(policy.q.representation.most_active)
-    regions = np.zeros((PIXELS, PIXELS), int)
+    regions = np.zeros((PIXELS, PIXELS), np.uint16)
     for row, column in np.ndindex(regions.shape):
         probe.observation[:] = (column + 0.5) / PIXELS, 1 - (row + 0.5) / PIXELS
         policy.q.representation.encode(probe, features, False)
         regions[row, column] = features.main
-    return regions, policy.q.weights.argmax(axis=1)[regions]
+    return regions, policy.q.weights.argmax(axis=1).astype(np.uint8)[regions]
 
 
 def grow_regions(practice: Practice) -> Measured:

@@ -52,7 +52,8 @@ def _draw_curves(axes: Axes, curves: Curves) -> None:
     axes.set(xlabel=curves.x_label, ylabel=curves.y_label)
     if curves.y_limits:
         axes.set_ylim(curves.y_limits)
-    for axis in curves.log:
+    has_positive = any((np.asarray(line.get_ydata()) > 0).any() for line in axes.lines)
+    for axis in curves.log if has_positive else "":
         axes.set(**{f"{axis}scale": "log"})
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)

@@ -125,7 +125,7 @@ DISCOUNT = Experiment(
 )
 
 ROOM_ROWS, DOORS = 5, ((5, 1), (5, 7))
-LEFT, RIGHT, EITHER, BELOW = range(4)
+LEFT, RIGHT, EITHER, BELOW, NEITHER = range(5)
 
 
 def doors_taken(grid: Grid, q: np.ndarray) -> np.ndarray:
@@ -143,7 +143,7 @@ def doors_taken(grid: Grid, q: np.ndarray) -> np.ndarray:
     for cell in grid.cells():
         if grid.mark(cell) != "#":
             found = doors(cell, set()) if cell[0] <= ROOM_ROWS else {BELOW}
-            taken[cell] = found.pop() if len(found) == 1 else EITHER
+            taken[cell] = found.pop() if len(found) == 1 else EITHER if found else NEITHER
     return taken
 
 
@@ -152,14 +152,14 @@ def report_doors(results: Results) -> Report:
     taken = np.array([doors_taken(grid, one) for one in q])
     room = taken[:, :ROOM_ROWS]
     arrows = np.reshape([arrow(grid, q[0], cell) for cell in grid.cells()], grid.shape).tolist()
-    key = ("left door", "right door", "either", "beyond the doors")
+    key = ["left door", "right door", "either", "beyond the doors", "neither"]
     return Report(
         [
             figure("share of columns 0-3 that take the left door", room[..., :4] == LEFT, 1),
             figure("share of columns 5-8 that take the right door", room[..., 5:] == RIGHT, 1),
             figure("share of column 4 that is tied", room[..., 4] == EITHER, 1),
         ],
-        [Picture("The learned policy", taken[0], arrows, key)],
+        [Picture("The learned policy", taken[0], arrows, key[: int(np.nanmax(taken[0])) + 1])],
     )
 
 

@@ -68,7 +68,7 @@ def test_any_text_is_refused_or_is_a_sound_model(pieces):
         task = map_task("any", "".join(pieces))
         model = task.model
         chances = np.bincount(model.pairs(), model.chance, model.legal().size)
-        assert chances == pytest.approx(model.legal().ravel())
+        assert chances == pytest.approx(model.legal().ravel().astype(float))
         assert model.actions[model.next_state[model.continuation != 0]].all()
         assert model.width == task.actions
 

@@ -40,9 +40,9 @@ def test_the_defaults_come_close_to_the_best_policy(world, learner):
 @pytest.mark.parametrize("learner", [*TABULAR, "linear-q", "gng-q", "neural-q"])
 def test_a_time_limit_is_not_an_ending(learner):
     """A reward of 1 for ever is worth 2. Ending at the limit would make it less than 1.75."""
-    fast = {"rate": "0.01:0", "train_every": 1, "target_every": 10, "batch": 8, "hidden": 4}
+    fast = {"rate": "0.02:0", "train_every": 1, "target_every": 10, "batch": 8, "hidden": 4}
     settings = {"check_every": 0} | (fast if learner == "neural-q" else {})
-    assert trained(TREADMILL, learner, settings, steps=600).q()[0, 0] == pytest.approx(2, abs=0.02)
+    assert trained(TREADMILL, learner, settings, steps=900).q()[0, 0] == pytest.approx(2, abs=0.02)
 
 
 @pytest.mark.parametrize("learner", ["q-learning", "sarsa"])

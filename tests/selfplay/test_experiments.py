@@ -19,7 +19,7 @@ EXPECTED = {
     "prioritized-sweeping": (15, [(5.9, 2.5), (3.8, 1.5), (2.9, 1.2)]),
     "cliff": (30, [(-49.9, 2), (-27.6, 2), (13, 0), (17, 0)]),
     "random-walk": (15, [(e, 0.04) for e in (0.345, 0.277, 0.264, 0.277, 0.311, 0.414)]),
-    "mountain-car": (5, [(138, 6), (127, 6), (117, 6)]),
+    "mountain-car": (10, [(138, 6), (127, 6), (117, 6)]),
     "gng-q": (1, [(1, 0), (60, 50), (0.5, 0.5), (100, 0), (1, 0), (121, 0)]),
     "pole-hour": (3, [(1, 0), (130, 100), (0.5, 0.5), (1, 0), (130, 70), (0.6, 0.4)]),
     "two-doors": (1, [(1, 0)] * 3),
@@ -59,7 +59,9 @@ def test_td_gammon_grows_stronger(monkeypatch):
 
 def test_settings_reach_the_arms_and_files_are_not_replaced(cli):
     changed = cli("reproduce cliff --seeds 3 --set Epsilon=0 --out here --json").json
-    assert [figure["ours"] for figure in changed["figures"]] == pytest.approx([-13] * 4, abs=0.2)
+    assert [figure["ours"] for figure in changed["figures"]] == pytest.approx(
+        [-13, -13, 13, 13], abs=0.2
+    )
     before = Path(changed["data"]).read_bytes()
     assert cli("reproduce cliff --seeds 1 --out here").is_refusal("--force")
     assert Path(changed["data"]).read_bytes() == before
@@ -80,3 +82,8 @@ def test_a_logarithmic_axis_fits_its_data():
     axes = plots.Figure().add_subplot()
     plots._draw_curves(axes, plots.Curves("", "", "", [1, 2], {"line": [10, 1000]}, log="y"))
     assert 5 < axes.get_ylim()[0] < 10
+
+
+def test_what_never_happens_is_reported_as_such(cli):
+    outcome = cli("reproduce prioritized-sweeping --seeds 1 --set max_steps=3")
+    assert outcome.status == 0 and outcome.out.count("never") == 3

@@ -41,7 +41,7 @@ def test_a_map_without_an_ending_trains_by_steps_and_its_run_outlives_the_file(c
     assert solution["value"] == pytest.approx(solution["optimal_value"])
     assert cli("train moved.txt --resume run --steps 7000 --json").json["steps"] == 7000
     Path("my map.txt").write_text(ENDLESS.replace("1", "2"))
-    assert cli("evaluate", Path("my map.txt"), "run").is_refusal("another version of the map")
+    assert cli("evaluate", Path("my map.txt"), "run").is_refusal("a map that differs")
 
 
 def test_practice_learns_what_train_does():
@@ -130,6 +130,7 @@ def saved(world, learner, **settings):
     ("world", "learner", "array", "number"),
     [
         ("tic-tac-toe", "q-learning", "actions", 10),
+        ("tic-tac-toe", "q-learning", "states", 7),
         ("cliff", "q-learning", "led_to", 48),
         ("cliff", "q-learning", "counts", -1),
         ("cliff", "dyna-q", "model.next_state", 48),
