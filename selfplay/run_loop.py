@@ -86,7 +86,7 @@ class RunLoop:
             self.learner.prepare()
         self._mark_if_due()  # the first measurement compiles, so it comes before the clock starts
         clock_zero = time.perf_counter() - self.seconds
-        with _halting_on_ctrl_c(self.workers):
+        with halting_on_ctrl_c(self.workers):
             try:
                 while not self._finished():
                     self._train_a_stint()
@@ -196,12 +196,21 @@ class RunLoop:
 
 
 @contextlib.contextmanager
-def _halting_on_ctrl_c(workers: Workers) -> Iterator[None]:
-    """Let Ctrl-C raise the workers' flag, so that it never lands in the middle of an update."""
+def halting_on_ctrl_c(workers: Workers, at_once: bool = False) -> Iterator[None]:
+    """Let Ctrl-C raise the workers' flag, so that it never lands in the middle of an update.
+
+    `at_once` raises KeyboardInterrupt too. The flag then matters if the compiler swallows that.
+    """
+
+    def halt(*_: object) -> None:
+        workers.halt.raised = True
+        if at_once:
+            raise KeyboardInterrupt
+
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGINT, lambda *_: setattr(workers.halt, "raised", True))
+    previous = signal.signal(signal.SIGINT, halt)
     try:
         yield
     finally:

@@ -22,11 +22,18 @@ SEEDS = 2**32
 UNBOUNDED = 1e30  # some environments write infinity as the largest float
 
 _WIDE_SEARCH = {"rate": "k^-0.6", "epsilon": 0.3}
+_HOPEFUL_SEARCH = {"initial": "optimistic", "rate": "0.5:0.01^2", "epsilon": 0.1}
+_LAKE_MOVES = ("left", "down", "right", "up")
 _CHECKED = {"check_every": 10, "check_episodes": 40}
 # What we know of some environments that they do not declare, by their name without its version.
 KNOWN: dict[str, dict[str, Any]] = {
+    "FrozenLake8x8": {
+        "action_names": _LAKE_MOVES,
+        # A random walk almost never crosses this lake, so hope has to lead the way.
+        "recipes": {"q-learning": Recipe(None, _HOPEFUL_SEARCH, steps=500_000)},
+    },
     "FrozenLake": {
-        "action_names": ("left", "down", "right", "up"),
+        "action_names": _LAKE_MOVES,
         "recipes": {"q-learning": Recipe(None, _WIDE_SEARCH, steps=300_000)},
     },
     "Taxi": {
@@ -43,6 +50,10 @@ KNOWN: dict[str, dict[str, Any]] = {
             "boxes": Recipe(500, _CHECKED),
             "neural-q": Recipe(None, _CHECKED, steps=40_000),
         },
+    },
+    "Acrobot": {
+        "top_reward": 0,
+        "recipes": {"linear-q": Recipe(None, mountain_car.TILED | {"tiles": 2}, steps=100_000)},
     },
     "MountainCar": {
         "top_reward": -1,

@@ -59,5 +59,8 @@ MOUNTAIN_CAR = Task(
     max_steps=10_000,
     top_reward=-1,
     draw=draw,
-    recipes={"linear-q": Recipe(2000, TILED)},
+    recipes={
+        "linear-q": Recipe(2000, TILED),
+        "gng-q": Recipe(3000, {"gamma": 0.99, "max_steps": 1000, "check_episodes": 10}),
+    },
 )

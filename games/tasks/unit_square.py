@@ -71,5 +71,10 @@ def unit_square(goal: tuple[float, float] = CENTRE) -> Task:
         max_steps=200,
         top_reward=0,
         draw=draw,
-        recipes={"gng-q": Recipe(4000, {"check_episodes": 1000})},
+        recipes={
+            # The goal is small, so it takes many starts to find the places that a policy gets
+            # wrong.
+            "gng-q": Recipe(4000, {"check_episodes": 1000}),
+            "linear-q": Recipe(settings={"tiles": 12, "check_every": 1000, "check_episodes": 500}),
+        },
     )

@@ -127,7 +127,14 @@ def report_gas(results: Results) -> Report:
     return Report(figures, [*pictures, curves])
 
 
-GRID = {"tilings": 1, "rate": 0.1, "epsilon": 0.1, "lambda": 0.9, "check_episodes": 1000}
+GRID = {
+    "tilings": 1,
+    "rate": 0.1,
+    "epsilon": 0.1,
+    "lambda": 0.9,
+    "check_every": 100,
+    "check_episodes": 1000,
+}
 GNG_Q = Experiment(
     "gng-q",
     "regions that grow where they are needed do the work of a finer uniform grid",

@@ -20,6 +20,7 @@ from selfplay.in_memory import Practice
 from selfplay.matches import Progress
 from selfplay.quantities import read_count, read_seed
 from selfplay.run_folder import RunFolder
+from selfplay.run_loop import halting_on_ctrl_c
 
 MAX_SEEDS = 1000
 JOBS_A_WORKER = 4  # at a time, between reports of progress
@@ -54,7 +55,7 @@ def reproduce(
     count = experiment.seeds if seeds is None else read_count(seeds, "seeds", high=MAX_SEEDS)
     numbers = range(read_seed(seed), read_seed(read_seed(seed) + count))
     changes = _spelled_out(experiment, settings or {})
-    with Workers(workers) as pool:
+    with Workers(workers) as pool, halting_on_ctrl_c(pool, at_once=True):
         if out is not None:
             _check_free(_files(Path(out), experiment), force)
         for arm in experiment.arms.values():
