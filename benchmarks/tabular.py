@@ -2,10 +2,15 @@
 
 import time
 
+import gymnasium
+import numpy as np
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
+import selfplay
 from benchmarks.measure import PEER_SECONDS, Figures, run
+
+LEARNERS, STEPS = ("q-learning", "sarsa"), 30_000_000
 
 
 def open_spiel_q_learning() -> float:
@@ -31,3 +36,39 @@ def tic_tac_toe() -> Figures:
     for label, seconds in (("the run", used.json["seconds"]), ("with start-up", used.seconds)):
         rate = used.json["episodes"] / seconds
         yield f"q-learning, games a second: {label}", f"{rate:,.0f} = {rate / peer:.0f} x"
+
+
+def plain_q_learning(identity: str) -> float:
+    """Steps per CPU-second of the loop that a tutorial would write."""
+    world, random = gymnasium.make(identity), np.random.default_rng(0)
+    q = np.zeros((world.observation_space.n, world.action_space.n))
+    steps, started = 0, time.process_time()
+    while time.process_time() - started < PEER_SECONDS:
+        (state, _), terminated, truncated = world.reset(), False, False
+        while not (terminated or truncated):
+            explores = random.random() < 0.1
+            action = int(random.integers(q.shape[1]) if explores else q[state].argmax())
+            reached, reward, terminated, truncated, _ = world.step(action)
+            target = reward + (0 if terminated else q[reached].max())
+            q[state, action] += 0.5 * (target - q[state, action])
+            state, steps = reached, steps + 1
+    return steps / (time.process_time() - started)
+
+
+def compiled_learning(learner: str) -> float:
+    """Steps per CPU-second on the built-in cliff, with the same rate and epsilon."""
+    practice = selfplay.Practice("cliff", learner, {"rate": 0.5, "epsilon": 0.1}, steps=STEPS)
+    started = time.process_time()
+    practice.train()
+    return STEPS / (time.process_time() - started)
+
+
+def task_speed() -> Figures:
+    """The loops take turns, so that a change in the machine's load touches them all."""
+    rounds = [
+        (plain_q_learning("CliffWalking-v1"), *map(compiled_learning, LEARNERS)) for _ in range(3)
+    ]
+    peer, *ours = np.median(rounds, axis=0)
+    yield "numpy over CliffWalking-v1, steps a CPU-second", f"{peer:,.0f}"
+    for learner, rate in zip(LEARNERS, ours, strict=True):
+        yield f"{learner} on cliff", f"{rate:,.0f} = {rate / peer:.0f} x"
