@@ -1,15 +1,23 @@
 """The built-in worlds, by name."""
 
+import copyreg
+import functools
 import os
 from pathlib import Path
+from typing import Any
 
 from games import backgammon, tic_tac_toe
 from games.checkers import CHECKERS
-from games.errors import find_name
+from games.checking import check_once
+from games.errors import InputError, find_name, quote
+from games.game import Game
+from games.tasks.task import Task
+from games.plugins import installed
 from games.tasks import gym
 from games.tasks.catalog import TASKS
 from games.tasks.maps import map_task
 from games.text_files import read_text
+from games.user_files import read_world, world_from_source
 from games.world import World
 
 WORLDS: dict[str, World] = {
@@ -26,8 +34,21 @@ WORLDS: dict[str, World] = {
 }
 
 
-def find_world(world: str | os.PathLike[str] | World) -> World:
-    """The game or task that a name, `gym:ID` or a map's path stands for. A world stays as it is."""
+WorldLike = str | os.PathLike[str] | World
+
+
+@functools.cache
+def all_worlds() -> dict[str, World]:
+    """The built-in worlds, and those of installed packages."""
+    added = installed("selfplay.worlds", lambda thing: isinstance(thing, World))
+    return WORLDS | {name: world for name, world in added.items() if name not in WORLDS}
+
+
+def find_world(world: WorldLike, checked: bool = True) -> World:
+    """The game or task that a name, `gym:ID`, or the path of a map or a `.py` file stands for.
+
+    A `.py` file that is new or edited gets the quick checks, unless `checked` is false.
+    """
     if isinstance(world, World):
         return world
     name = str(world)
@@ -35,4 +56,46 @@ def find_world(world: str | os.PathLike[str] | World) -> World:
         return gym.gym_task(name[len(gym.PREFIX) :])
     if name.lower().endswith(".txt"):
         return map_task(name, read_text(Path(name)))
-    return WORLDS[find_name(name, WORLDS, "world")]
+    if name.lower().endswith(".py"):
+        world = read_world(Path(name))
+        if checked:
+            check_once(world)
+        return world
+    return WORLDS.get(name) or all_worlds()[find_name(name, all_worlds(), "world")]
+
+
+def runs_code(name: str) -> bool:
+    """Whether naming this world runs code of the namer's choice. Only a user may do that."""
+    return name.lower().endswith(".py") or gym.imports_a_module(name)
+
+
+def stored_world(name: str) -> World:
+    """The world that a checkpoint or a tournament names, if it can be had safely."""
+    if name.startswith(gym.PREFIX) and not runs_code(name):
+        return find_world(name)
+    if name not in WORLDS and name not in all_worlds():
+        raise UnknownWorldError(
+            f"{quote(name)} is not a built-in world: name its file in the command"
+        )
+    return WORLDS.get(name) or all_worlds()[name]
+
+
+class UnknownWorldError(InputError):
+    pass
+
+
+def how_to_rebuild(world: World) -> tuple[Any, ...]:
+    """A world travels to another process as its source or its name, and is compiled there."""
+    if world.file:
+        return world_from_source, world.file
+    if world.source:
+        return map_task, (world.name, world.source)
+    if world.name.startswith(gym.PREFIX) or all_worlds().get(world.name) is world:
+        return find_world, (world.name,)
+    raise InputError(
+        f"{world.name} cannot be sent to a cluster: put it in a .py file, and name that"
+    )
+
+
+copyreg.pickle(Game, how_to_rebuild)
+copyreg.pickle(Task, how_to_rebuild)

@@ -33,7 +33,9 @@ def _describe(value: object, seen: set[object]) -> Iterator[str]:
             seen.add(value)
             yield _code_of(value)
             used = inspect.getclosurevars(value)
-            yield from _describe([*sorted({**used.globals, **used.nonlocals}.items()), value.__defaults__], seen)
+            yield from _describe(
+                [*sorted({**used.globals, **used.nonlocals}.items()), value.__defaults__], seen
+            )
     else:
         yield getattr(value, "__name__", None) or str(value)
 
@@ -45,6 +47,8 @@ def _code_of(thing: FunctionType | ModuleType) -> str:
     except SyntaxError:  # a lambda in the middle of a statement
         return source
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Module) and ast.get_docstring(node):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Module) and ast.get_docstring(
+            node
+        ):
             node.body = node.body[1:] or [ast.Pass()]
     return ast.unparse(tree)

@@ -3,14 +3,16 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from games import defaults
 from games.compiled.arrays import Board, Boards, Roll, Vector
+from games.compiled.kernels import as_kernel, numba_type
 from games.drawing import View
-from games.errors import InputError, find_name, quote
+from games.errors import InputError, quote
 from games.position import Move, Position
 from games.records import PLAIN, RecordFormat
 from games.rules import Rules
@@ -66,6 +68,8 @@ class Game(World):
     """Whether the move from one board to the next restarts those two counts."""
     forcing: Callable[[Board], bool] = defaults.never_forcing
     """Whether a board is too unsettled to be judged, so that search must look further."""
+    last_move_loses: bool = False
+    """True if the side that ends the game always loses. It tells `check` that this is no slip."""
     positions: int | None = None
     """An upper bound on the number of boards, if they are few enough for a table."""
 
@@ -114,6 +118,18 @@ class Game(World):
         """The part of the game that kernels use. Asking for it compiles it."""
         return Rules(self)
 
+    def compile_all(self) -> None:
+        """Compile every function that kernels call, to find what cannot be."""
+        wanted: list[tuple[Any, Any]] = [(self.material, Callable[[Board], float])]
+        wanted += [
+            (found.write, Callable[[Board, Vector], None]) for found in self.features.values()
+        ]
+        wanted += [(score, Callable[[Board, Board], float]) for score in self.heuristics.values()]
+        for function, annotation in wanted:
+            if function is not None:
+                as_kernel(function, numba_type(annotation)).compile()
+        self.rules  # noqa: B018
+
     @property
     def has_dice(self) -> bool:
         return len(self.rolls) > 1
@@ -127,9 +143,6 @@ class Game(World):
         except InputError as error:
             raise InputError(f"{quote(text)} is not a {self.name} position: {error}") from None
         return Position(self, board, seat)
-
-    def feature_set(self, name: str) -> FeatureSet:
-        return self.features[find_name(name, self.features, f"{self.name} feature set")]
 
     def roll_number(self, dice: Sequence[int] | None) -> int:
         """The place in `rolls` of a roll, whichever way round its dice are given."""

@@ -5,7 +5,9 @@ import numpy as np
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Boards, Ints
 from games.position import Position
-from games.rules import Rules
+from games.rules import Rules, legal_moves
+
+COMPILED_PLIES, COMPILED_DICE_PLIES = 8, 2
 
 
 class Counter(Compiled):
@@ -26,7 +28,7 @@ class Counter(Compiled):
         after = self.stack[ply * rules.max_moves : (ply + 1) * rules.max_moves]
         for roll in range(len(rules.rolls)):
             if ply or rules.first_roll_chances[roll]:
-                count = rules.moves(board, rules.rolls[roll], after)
+                count = legal_moves(rules, board, roll, after)
                 self.counts[ply] += count
                 for move in range(count if ply + 1 < len(self.counts) else 0):
                     self.count(after[move], ply + 1)
@@ -37,6 +39,18 @@ def perft(position: Position, depth: int) -> list[int]:
 
     The draw rules play no part.
     """
-    counter = Counter(position.game.rules, depth)
-    counter.count(position.board, 0)
+    game = position.game
+    counter = Counter(game.rules, depth)
+
+    def count(position: Position, ply: int) -> None:
+        # The first turns are walked in Python, which is where Ctrl-C is heard.
+        if depth - ply <= (COMPILED_DICE_PLIES if game.has_dice else COMPILED_PLIES):
+            counter.count(position.board, ply)
+            return
+        for dice in game.rolls if ply else game.first_rolls or game.rolls:
+            for move in position.moves(dice):
+                counter.counts[ply] += 1
+                count(move.position, ply + 1)
+
+    count(position, 0)
     return list(map(int, counter.counts))

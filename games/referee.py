@@ -6,7 +6,7 @@ from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Boards, IntTable
 from games.history import History
 from games.randomness import Random, derive_seed
-from games.rules import Rules, throw_dice
+from games.rules import Rules, legal_moves, throw_dice
 
 
 class Referee(Compiled):
@@ -53,6 +53,6 @@ class Referee(Compiled):
         self.roll = roll
         self.over = points is not None
         if points is None:
-            self.count = rules.moves(history.boards[history.ply], rules.rolls[roll], self.moves)
+            self.count = legal_moves(rules, history.boards[history.ply], roll, self.moves)
         else:
             self.count, self.points = 0, points

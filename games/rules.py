@@ -61,3 +61,15 @@ def throw_dice(chances: Reals, dice: Random) -> int:
             roll = candidate
             left -= chances[candidate]
     return roll
+
+
+@helper
+def legal_moves(rules: Rules, board: Board, roll: int, after: Boards) -> int:
+    """`rules.moves` for an unfinished game.
+
+    Kernels trust the count, so a user's slip stops here.
+    """
+    count = rules.moves(board, rules.rolls[roll], after)
+    if not 1 <= count <= rules.max_moves:
+        raise ValueError("moves must return from 1 to max_moves while the game is unfinished")
+    return count

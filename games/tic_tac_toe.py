@@ -91,7 +91,6 @@ GAME = Game(
     recipes={
         # Nothing is left to chance, so Q can be overwritten; wide exploration reaches every reply.
         "q-learning": Recipe(300_000, {"rate": 1, "epsilon": "1:0.5", "gamma": 0.95}),
-        "network": Recipe(100_000, {"epsilon": 0.3}),
-        "linear": Recipe(settings={"epsilon": 0.3}),
+        "network": Recipe(100_000, {"epsilon": 0.3, "random_plies": 2}),
     },
 )

@@ -38,7 +38,7 @@ def read_world(path: Path) -> World:
 
 
 def world_from_source(source: bytes, location: str) -> World:
-    """The same source gives the same world, so that agents and positions agree on what they play."""
+    """The same source gives the same world, so that agents and positions can tell it."""
     with _loading:
         return _load(source, location)
 
@@ -46,20 +46,28 @@ def world_from_source(source: bytes, location: str) -> World:
 @functools.cache
 def _load(source: bytes, location: str) -> World:
     module = _run(source, location)
-    worlds = [getattr(module, name) for name in NAMES if isinstance(getattr(module, name, None), World)]
+    worlds = [
+        getattr(module, name) for name in NAMES if isinstance(getattr(module, name, None), World)
+    ]
     if len(worlds) != 1:
-        raise InputError(f"{location} must set one of GAME = selfplay.Game(...) and TASK = selfplay.Task(...)")
+        raise InputError(
+            f"{location} must set one of GAME = selfplay.Game(...) and TASK = selfplay.Task(...)"
+        )
     world: World = worlds[0]
     if isinstance(world, Game):
         # What a checkpoint depends on. The drawing and the notation may change freely.
         features = {
-            name: dataclasses.replace(found, version=fingerprint(found.version, len(found.names), found.write))
+            name: dataclasses.replace(
+                found, version=fingerprint(found.version, len(found.names), found.write)
+            )
             for name, found in world.features.items()
         }
         limits = world.results, world.max_plies, world.repetitions, world.quiet_plies
         dice = list(world.rolls.items()), list((world.first_rolls or {}).items())
         rules = world.start.board, world.moves, world.result, world.irreversible, limits, dice
-        world = dataclasses.replace(world, features=features, version=fingerprint(world.version, rules))
+        world = dataclasses.replace(
+            world, features=features, version=fingerprint(world.version, rules)
+        )
     else:
         world = dataclasses.replace(world, version=fingerprint(module))
     return dataclasses.replace(world, file=(source, location))
@@ -93,7 +101,10 @@ def explain(error: BaseException, otherwise: str) -> str:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):
-        places, message = [(error.filename or "", error.lineno)], f"{type(error).__name__}: {error.msg}"
+        places, message = (
+            [(error.filename or "", error.lineno)],
+            f"{type(error).__name__}: {error.msg}",
+        )
     elif isinstance(error, InputError):
         message = str(error)
     theirs = [f"{USER_FILES[file]}, line {line}" for file, line in places if file in USER_FILES]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,14 @@ class World:
     """Recipes by the name of their learner. The first names the world's default learner."""
     source: str | None = None
     """The text of the map that the world was read from. Checkpoints carry it with them."""
+
+    file: tuple[bytes, str] | None = None
+    """The source and the path of the `.py` file that the world was read from."""
+
+    @property
+    def location(self) -> str:
+        """What to type in a command to name this world."""
+        return self.file[1] if self.file else self.name
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

@@ -1,34 +1,53 @@
 """The built-in learners, by name, and which worlds they fit."""
 
+import functools
 from typing import Any
 
 from games.errors import InputError, find_name
+from games.plugins import installed
 from games.world import World
 from learners.learner import Learner
 from learners.linear.samuel import Samuel
 from learners.linear.td import LinearLearner
+from learners.network.imitation import Imitation
 from learners.network.learner import NetworkLearner
 from learners.network.td_gammon import TdGammon
 from learners.task_catalog import TASK_LEARNERS
 
 LearnerClass = type[Learner[Any]]
 
-_ALL: tuple[LearnerClass, ...] = (NetworkLearner, TdGammon, LinearLearner, Samuel, *TASK_LEARNERS)
+_ALL: tuple[LearnerClass, ...] = (
+    NetworkLearner,
+    TdGammon,
+    LinearLearner,
+    Samuel,
+    Imitation,
+    *TASK_LEARNERS,
+)
 LEARNERS = {learner.name: learner for learner in _ALL}
+
+
+@functools.cache
+def all_learners() -> dict[str, LearnerClass]:
+    """The built-in learners, and those of installed packages."""
+    added = installed("selfplay.learners", lambda thing: issubclass(thing, Learner))
+    return LEARNERS | {name: learner for name, learner in added.items() if name not in LEARNERS}
 
 
 def learners_for(world: World) -> list[str]:
     """The names of the learners that fit a world, its default first."""
-    names = dict.fromkeys([*world.recipes, *LEARNERS])
-    return [name for name in names if LEARNERS[name].misfit(world) is None]
+    known = all_learners()
+    names = dict.fromkeys(
+        [*(find_name(name, known, "learner in recipes") for name in world.recipes), *known]
+    )
+    return [name for name in names if known[name].misfit(world) is None]
 
 
 def find_learner(name: str | None, world: World) -> LearnerClass:
     """The named learner, or the world's default."""
-    fitting = learners_for(world)
-    learner = LEARNERS[fitting[0] if name is None else find_name(name, LEARNERS, "learner")]
+    name = name or learners_for(world)[0]
+    learner = LEARNERS.get(str(name)) or all_learners()[find_name(name, all_learners(), "learner")]
     if reason := learner.misfit(world):
-        raise InputError(
-            f"{learner.name} cannot learn {world.name}: {reason}; use {', '.join(fitting)}"
-        )
+        fitting = ", ".join(learners_for(world))
+        raise InputError(f"{learner.name} cannot learn {world.name}: {reason}; use {fitting}")
     return learner

@@ -68,7 +68,14 @@ class Learner(ABC, Generic[S]):
     def resolve(cls, world: World, given: Mapping[str, object]) -> Settings:
         """The settings for a world: the defaults, then the world's recipe, then those given."""
         recipe = world.recipes.get(cls.name)
-        return cls.settings_class.resolve(recipe.settings if recipe else {}, given)
+        return cls.settings_class.resolve(
+            cls.suited(world), recipe.settings if recipe else {}, given
+        )
+
+    @classmethod
+    def suited(cls, world: World) -> Mapping[str, object]:
+        """Defaults that follow from the kind of world."""
+        return {}
 
     @classmethod
     def default_budget(cls, world: World) -> Budget:
@@ -100,6 +107,21 @@ class Learner(ABC, Generic[S]):
     @abstractmethod
     def state(self) -> Arrays:
         """All that is needed to go on training, as the learner's own arrays, not copies."""
+
+    def playing_state(self) -> Arrays:
+        """The part of `state` that an agent needs."""
+        return self.state()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A learner travels to another process only to play there."""
+        return (
+            type(self),
+            (self.world, self.settings, self.seed),
+            (self.playing_state(), self.episodes),
+        )
+
+    def __setstate__(self, sent: tuple[Arrays, int]) -> None:
+        self.restore(self.state() | sent[0], sent[1])
 
     def restore(self, arrays: Arrays, episodes: int) -> None:
         """Take over a `state`. Kernels trust these arrays, so they are checked first."""

@@ -1,6 +1,7 @@
 """One game of self-play, with what the search saw at each turn, and its lambda-returns."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -35,6 +36,15 @@ class SelfPlayLearner(FeatureLearner[S]):
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
         check_depth(self.game, max(settings.depth.start, settings.depth.end))
+
+    @classmethod
+    def suited(cls, world: World) -> Mapping[str, object]:
+        """Without dice, self-play needs help to see varied games."""
+        return (
+            {}
+            if isinstance(world, Game) and world.has_dice
+            else {"epsilon": 0.1, "random_plies": 4}
+        )
 
 
 class SelfPlay(Compiled):

@@ -10,7 +10,7 @@ from games.compiled.bits import copy_board
 from games.errors import InputError
 from games.game import Game
 from games.randomness import hash_board
-from games.rules import Rules
+from games.rules import Rules, legal_moves
 from learners.evaluator import Evaluator
 
 MAX_POSITIONS, MAX_LINKS = 500_000, 30_000_000
@@ -108,9 +108,7 @@ class Graph(Compiled):
                 self.values[position] = points
             for roll in range(rolls):
                 if points is None:
-                    for move in range(
-                        rules.moves(self.boards[position], rules.rolls[roll], self.after)
-                    ):
+                    for move in range(legal_moves(rules, self.boards[position], roll, self.after)):
                         self.links[end] = self.number_of(self.after[move])
                         end += 1
                 self.ends[position * rolls + roll + 1] = end

@@ -86,11 +86,9 @@ class TaskLearner(Learner[S]):
         """For learning that happens outside the episode loop."""
 
     @classmethod
-    def resolve(cls, world: World, given: Mapping[str, object]) -> Settings:
-        recipe = world.recipes.get(cls.name, Recipe())
+    def suited(cls, world: World) -> Mapping[str, object]:
         discounts = issubclass(cls.settings_class, DiscountedSettings)
-        own = {"gamma": task_of(world).gamma} if discounts else {}
-        return cls.settings_class.resolve(own, recipe.settings, given)
+        return {"gamma": task_of(world).gamma} if discounts else {}
 
     @classmethod
     def default_budget(cls, world: World) -> Budget:

@@ -68,10 +68,13 @@ class Workers:
         Raises KeyboardInterrupt if `halt` was raised, as it may be incomplete.
         """
         while not (self.halt.raised or wait([future], POLL_SECONDS).done):
-            pass
+            self.check_alive()
         if self.halt.raised:
             raise KeyboardInterrupt
         return future.result()
+
+    def check_alive(self) -> None:
+        """Raise an error if waiting for a job has become pointless."""
 
     def run(
         self, jobs: Iterable[Callable[[], T]] = (), here: Callable[[], None] | None = None
@@ -82,9 +85,11 @@ class Workers:
         by the time that KeyboardInterrupt is raised.
         """
         local = here and self._threads.submit(here)
-        futures = [self.submit(job) for job in jobs]
-        if local:
-            local.result()
+        try:
+            futures = [self.submit(job) for job in jobs]
+        finally:
+            if local:
+                local.result()
         results = [self.result(future) for future in futures]
         if self.halt.raised:
             raise KeyboardInterrupt

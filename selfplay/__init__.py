@@ -5,42 +5,70 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from games.catalog import find_world as world
+    from games.compiled import kernel
     from games.errors import InputError, SelfplayError
-    from games.game import Game
+    from games.game import FeatureSet, Game
     from games.position import Move, Position
-    from games.tasks.task import Task
-    from selfplay.agents import Agent
+    from games.randomness import Random
+    from games.records import Record
+    from games.tasks.task import Environment, Task
+    from games.world import Recipe
+    from learners.learner import Learner
+    from learners.linear.model import Linear
+    from learners.settings import Settings, setting
     from selfplay.agents import find_agent as agent
+    from selfplay.analysis import judge_games, rate_moves
+    from selfplay.checks import check
     from selfplay.episode_viewer import watch
     from selfplay.evaluation import evaluate
     from selfplay.experiments.running import reproduce
     from selfplay.in_memory import Practice
     from selfplay.inspection import inspect
     from selfplay.matches import MatchResult, match
+    from selfplay.playing import Agent
+    from selfplay.record_files import read_records
     from selfplay.run_loop import Watcher
     from selfplay.solving import solve
+    from selfplay.tournaments.director import TournamentWatcher
+    from selfplay.tournaments.running import tournament
     from selfplay.training import Run, train
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Agent",
+    "Environment",
+    "FeatureSet",
     "Game",
     "InputError",
+    "Learner",
+    "Linear",
     "MatchResult",
     "Move",
     "Position",
     "Practice",
+    "Random",
+    "Recipe",
+    "Record",
     "Run",
     "SelfplayError",
+    "Settings",
     "Task",
+    "TournamentWatcher",
     "Watcher",
     "agent",
+    "check",
     "evaluate",
     "inspect",
+    "judge_games",
+    "kernel",
     "match",
+    "rate_moves",
+    "read_records",
     "reproduce",
+    "setting",
     "solve",
+    "tournament",
     "train",
     "watch",
     "world",
@@ -48,23 +76,39 @@ __all__ = [
 
 # Each name is imported when it is first used, so that `selfplay --help` does not wait for numba.
 _HOMES = {
-    "Agent": "selfplay.agents.Agent",
+    "Agent": "selfplay.playing.Agent",
+    "Environment": "games.tasks.task.Environment",
+    "FeatureSet": "games.game.FeatureSet",
     "Game": "games.game.Game",
     "InputError": "games.errors.InputError",
+    "Learner": "learners.learner.Learner",
+    "Linear": "learners.linear.model.Linear",
     "MatchResult": "selfplay.matches.MatchResult",
     "Move": "games.position.Move",
     "Position": "games.position.Position",
     "Practice": "selfplay.in_memory.Practice",
+    "Random": "games.randomness.Random",
+    "Recipe": "games.world.Recipe",
+    "Record": "games.records.Record",
     "Run": "selfplay.training.Run",
     "SelfplayError": "games.errors.SelfplayError",
+    "Settings": "learners.settings.Settings",
     "Task": "games.tasks.task.Task",
+    "TournamentWatcher": "selfplay.tournaments.director.TournamentWatcher",
     "Watcher": "selfplay.run_loop.Watcher",
     "agent": "selfplay.agents.find_agent",
+    "check": "selfplay.checks.check",
     "evaluate": "selfplay.evaluation.evaluate",
     "inspect": "selfplay.inspection.inspect",
+    "judge_games": "selfplay.analysis.judge_games",
+    "kernel": "games.compiled.kernel",
     "match": "selfplay.matches.match",
+    "rate_moves": "selfplay.analysis.rate_moves",
+    "read_records": "selfplay.record_files.read_records",
     "reproduce": "selfplay.experiments.running.reproduce",
+    "setting": "learners.settings.setting",
     "solve": "selfplay.solving.solve",
+    "tournament": "selfplay.tournaments.running.tournament",
     "train": "selfplay.training.train",
     "watch": "selfplay.episode_viewer.watch",
     "world": "games.catalog.find_world",

@@ -15,6 +15,7 @@ from games.world import World
 from learners.episodes import RandomPolicy
 from learners.evaluator import Evaluator, Formula
 from learners.learner import Learner
+from learners.network.imitation import Imitation
 from learners.players import HeuristicPlayer, Player, RandomPlayer
 from learners.search import max_depth, new_search
 from learners.search.careless import Careless
@@ -26,7 +27,7 @@ from selfplay.checkpoint import Checkpoint
 from selfplay.engines.gnubg import Gnubg
 from selfplay.engines.guicheckers import GuiCheckers
 from selfplay.files import PathLike
-from selfplay.playing import Agent
+from selfplay.playing import Agent, Traits
 from selfplay.run_folder import checkpoint_at
 from selfplay.shipped import shipped_checkpoints
 from selfplay.solutions import solution_of
@@ -103,6 +104,13 @@ def learned_agent(name: str, learner: Learner[Any], options: str = "") -> Agent:
     return _plain(learner.world, learner.policy, name, options)
 
 
+def get_ready(learner: Learner[Any]) -> None:
+    """Refuse what cannot be trained here, and introduce a learner to its teacher if it has one."""
+    learner.check_machine()
+    if isinstance(learner, Imitation):
+        learner.teacher = find_agent(learner.settings.teacher, learner.world)
+
+
 def _from_file(world: World, path: Path, name: str, text: str) -> Agent:
     return learned_agent(name, Checkpoint.load(path, world).learner, text)
 
@@ -119,9 +127,8 @@ def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: 
     depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
     filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
     make = partial(_search, game, evaluator, noise, depth, seconds, *filters)
-    return Agent(
-        name, game, make, f"{seconds:g} s a move" if seconds else f"depth {depth}", seconds > 0
-    )
+    search = f"{seconds:g} s a move" if seconds else f"depth {depth}"
+    return Agent(name, game, make, Traits(search, seconds > 0, has_values=not noise))
 
 
 def _mcts(game: Game, name: str, text: str) -> Agent:
@@ -131,7 +138,9 @@ def _mcts(game: Game, name: str, text: str) -> Agent:
         "simulations", MAX_SIMULATIONS if seconds else SIMULATIONS, MAX_SIMULATIONS
     )
     search = f"{seconds:g} s a move" if seconds else f"{count:,} simulations"
-    return Agent(name, game, partial(_tree, game, count, exploration, seconds), search, seconds > 0)
+    return Agent(
+        name, game, partial(_tree, game, count, exploration, seconds), Traits(search, seconds > 0)
+    )
 
 
 def _perfect(game: Game, name: str, text: str) -> Agent:

@@ -1,8 +1,10 @@
 """A learner's whole state in one safetensors file. docs/checkpoints.md gives the format."""
 
+import contextlib
 import hashlib
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,8 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from games.catalog import WORLDS
+from games.catalog import stored_world
 from games.errors import InputError, quote
-from games.tasks import gym
 from games.tasks.maps import map_task
 from games.world import World
 from learners.featured import FeatureLearner
@@ -32,6 +33,8 @@ class Checkpoint:
     learner: Learner[Any]
     seconds: float
     """The training time so far."""
+    plays_only: bool = False
+    """Whether it leaves out what only training needs, to be small."""
 
     def header(self) -> dict[str, Any]:
         return {
@@ -40,11 +43,13 @@ class Checkpoint:
             "versions": _versions(self.learner),
             "episodes": self.learner.episodes,
             "seconds": self.seconds,
+            "plays_only": self.plays_only,
         }
 
     def save(self, path: Path) -> None:
+        state = self.learner.playing_state() if self.plays_only else self.learner.state()
         # safetensors writes a view's memory as it lies, whatever its strides.
-        arrays = {name: np.ascontiguousarray(array) for name, array in self.learner.state().items()}
+        arrays = {name: np.ascontiguousarray(array) for name, array in state.items()}
         header = self.header()
         metadata = json.dumps({**header, "digest": digest(arrays, header)}, sort_keys=True)
         write_atomically(path, safetensors.numpy.save(arrays, {METADATA_KEY: metadata}))
@@ -52,10 +57,22 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path, world: World | None = None) -> "Checkpoint":
         """Open and check a checkpoint. If a world is given, it must be the checkpoint's."""
-        try:
+        with _naming(path):
             return _restore(*_read(path), world)
-        except InputError as error:
-            raise InputError(f"cannot use the checkpoint {path}: {error}") from None
+
+
+def read_unopened(path: Path) -> tuple[dict[str, Any], Arrays]:
+    """The header and the arrays of an undamaged checkpoint, whose world need not be at hand."""
+    with _naming(path):
+        return _read(path)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"cannot use the checkpoint {path}: {error}") from None
 
 
 def digest(arrays: Arrays, header: dict[str, Any] | None = None) -> str:
@@ -109,14 +126,7 @@ def _parse_header(metadata: dict[str, str]) -> dict[str, Any]:
 
 
 def _own_world(name: str, table: dict[str, Any]) -> World:
-    """The world of a checkpoint, if it can be had without reading or importing what is named."""
-    if "map" in table:
-        return map_task(name, str(table["map"]))
-    if name.startswith(gym.PREFIX) and not gym.imports_a_module(name):
-        return gym.gym_task(name.removeprefix(gym.PREFIX))
-    if name not in WORLDS:
-        raise InputError(f"it was trained on {quote(name)}, which is not a built-in world")
-    return WORLDS[name]
+    return map_task(name, str(table["map"])) if "map" in table else stored_world(name)
 
 
 def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Checkpoint:
@@ -133,10 +143,15 @@ def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Che
     plan = Wishes.from_table({**table, "world": world or _own_world(name, table)}).plan()
     learner = plan.new_learner()
     for part, version in _versions(learner).items():
+        if versions.get(part) != version and plan.world.file:
+            raise InputError(f"it was trained on other {part} than {plan.world.location} has now")
         if versions.get(part) != version:
             found = quote(versions.get(part))
             raise InputError(f"it needs version {found} of {name}'s {part}, and this is {version}")
     if not (all_finite(arrays) and 0 <= seconds < math.inf):
         raise InputError("it holds numbers that are NaN or infinite")
+    if plays_only := header.get("plays_only") is True:
+        needed = learner.playing_state()
+        arrays |= {name: array for name, array in learner.state().items() if name not in needed}
     learner.restore(arrays, episodes)
-    return Checkpoint(plan, learner, seconds)
+    return Checkpoint(plan, learner, seconds, plays_only)

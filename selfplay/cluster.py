@@ -59,9 +59,13 @@ class ClusterWorkers(Workers):
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures reach us as errors
         self._address, self._distributed = address, distributed
         try:
-            self._client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError, RuntimeError):
-            cure = "start one with dask scheduler, and give its address, such as tcp://127.0.0.1:8786"
+            cure = (
+                "start one with dask scheduler, and give its address, such as tcp://127.0.0.1:8786"
+            )
             raise InputError(f"no Dask scheduler answers at {quote(address)}: {cure}") from None
         try:
             self._check_workers()
@@ -75,10 +79,16 @@ class ClusterWorkers(Workers):
         try:
             self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
-            raise InputError(f"the scheduler has no workers: run dask worker {self._address}") from None
+            raise InputError(
+                f"the scheduler has no workers: run dask worker {self._address}"
+            ) from None
         for worker, found in self._client.run(eval, ASK_EDITION, on_error="return").items():
             if found != edition():
-                has = f"selfplay {found}" if isinstance(found, str) else "no selfplay that can be imported"
+                has = (
+                    f"selfplay {found}"
+                    if isinstance(found, str)
+                    else "no selfplay that can be imported"
+                )
                 raise InputError(_mismatch(f"the worker at {worker} has {has}", edition()))
 
     def __exit__(self, *exception: object) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from games.tasks.task import Task
 from games.world import World
 from learners.episodes import CUT_OFF, DISCOUNTED, RETURN, STEPS, Episodes, in_background
 from learners.workers import Workers, current_halt
-from selfplay.agents import Agent, AgentLike, find_agent
+from selfplay.agents import AgentLike, find_agent
+from selfplay.cluster import open_workers
 from selfplay.matches import MAX_GAMES, MatchResult, Progress, match, play_match
+from selfplay.perfect_play import loss_per_move
+from selfplay.playing import Agent
 from selfplay.quantities import read_count, read_seed
 from selfplay.statistics import Interval, mean_interval
 
-DEFAULT_EPISODES = 100
+DEFAULT_EPISODES, MAX_JUDGED_GAMES = 100, 20_000
 # A measurement in training stops after so many steps, and the last one after some times as many.
 MEASURED_STEPS, MEASURED_PYTHON_STEPS, LAST_MEASUREMENT = 20_000, 1000, 20
 FEWEST_MEASURED = 3
@@ -51,14 +55,23 @@ def evaluate(
     *,
     seed: int = 0,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> GameEvaluation | TaskEvaluation:
     """Play `games` games against each baseline of a game, or run so many episodes of a task."""
     world = find_world(world)
     agent = find_agent(agent, world)
     if isinstance(world, Game):
-        play = functools.partial(match, games=games, seed=seed, workers=workers, progress=progress)
-        return GameEvaluation([play(world, agent, baseline) for baseline in world.baselines])
+        options: dict[str, Any] = {"seed": seed, "workers": workers, "scheduler": scheduler}
+        matches = [
+            match(world, agent, other, games, progress=progress, **options)
+            for other in world.baselines
+        ]
+        judged = min(matches[0].games, MAX_JUDGED_GAMES)
+        with open_workers(workers, scheduler) as pool:
+            return GameEvaluation(
+                matches, loss_per_move(agent, judged, derive_seed(seed, "judged"), pool)
+            )
     assert isinstance(world, Task)
     count = DEFAULT_EPISODES if games is None else read_count(games, "episodes", high=MAX_GAMES)
     with Workers(workers) as pool:

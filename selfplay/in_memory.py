@@ -13,9 +13,10 @@ from learners.episodes import COLUMNS, RETURN, STEPS
 from learners.learner import Stint
 from learners.task_learner import TaskLearner
 from learners.workers import Workers, current_halt
-from selfplay.agents import Agent, learned_agent
+from selfplay.agents import get_ready, learned_agent
 from selfplay.checkpoint import all_finite
 from selfplay.plan import Wishes
+from selfplay.playing import Agent
 from selfplay.quantities import read_count
 from selfplay.task_solving import action_values
 
@@ -46,7 +47,7 @@ class Practice:
         wishes = {"world": world, "learner": learner, "settings": settings, "seed": seed}
         self.plan = Wishes.from_table(wishes | {"episodes": episodes, "steps": steps}).plan()
         self.world, self.learner = self.plan.world, self.plan.new_learner()
-        self.learner.check_machine()
+        get_ready(self.learner)
         self.learner.prepare()
 
     @property

@@ -1,37 +1,43 @@
 """What a checkpoint holds."""
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from games.catalog import UnknownWorldError, WorldLike, find_world
 from games.errors import InputError
 from games.tasks.task import Task
 from learners.learner import Learner
 from learners.task_learner import TaskLearner
-from selfplay.checkpoint import Checkpoint, digest
+from selfplay.checkpoint import Checkpoint, digest, read_unopened
 from selfplay.files import PathLike
 from selfplay.run_folder import checkpoint_at
 from selfplay.task_solving import action_values, finite_or_none, solve_task
 
 
-def inspect(checkpoint: PathLike) -> dict[str, Any]:
+def inspect(checkpoint: PathLike, world: WorldLike | None = None) -> dict[str, Any]:
     """Check a checkpoint, or a run's latest, and describe it as plain data.
 
     Two checkpoints have the same `digest` exactly when their learners are in the same state.
     """
     path = checkpoint_at(Path(checkpoint))
-    opened = Checkpoint.load(path)
-    header = opened.header()
+    details: dict[str, Any] = {"model": {}, "values": []}
+    header, arrays = read_unopened(path)
+    # The rules of a user's own world are in a file that a checkpoint may not name.
+    with contextlib.suppress(UnknownWorldError):
+        learner = Checkpoint.load(path, None if world is None else find_world(world)).learner
+        details = {"model": learner.describe(), "values": _beside_exact(learner)}
     plan = header.pop("plan")
+    budget = {"episodes": plan.get("games", plan.get("episodes")), "seconds": plan.get("time")}
     return {
         "checkpoint": str(path),
-        **{key: plan[key] for key in ("world", "learner", "seed", "settings")},
-        "budget": vars(opened.plan.budget),
+        **{key: plan.get(key) for key in ("world", "learner", "seed", "settings")},
+        "budget": budget | {"steps": plan.get("steps")},
         **header,
-        "digest": digest(opened.learner.state()),
-        "model": opened.learner.describe(),
-        "values": _beside_exact(opened.learner),
+        "digest": digest(arrays),
+        **details,
     }
 
 

@@ -2,26 +2,21 @@
 
 from typing import Any
 
-from games.catalog import WORLDS
+from games.catalog import all_worlds
 from games.game import Game
 from games.world import World
-from learners.catalog import LEARNERS, LearnerClass, learners_for
-from selfplay.agents import built_in_agents
+from learners.catalog import LearnerClass, all_learners, learners_for
+from selfplay.agents import SUMMARIES, built_in_agents
 from selfplay.experiments.catalog import EXPERIMENTS
 from selfplay.plan import Wishes
-
-AGENTS = {
-    "random": "any legal move, each equally likely",
-    "pubeval": "Tesauro's linear benchmark player",
-}
 
 
 def everything() -> dict[str, list[dict[str, Any]]]:
     return {
         "experiments": [{"name": e.name, "summary": e.claim} for e in EXPERIMENTS.values()],
-        "worlds": [describe_world(world) for world in WORLDS.values()],
-        "learners": [describe_learner(learner) for learner in LEARNERS.values()],
-        "agents": [_describe_agent(name) for name in AGENTS],
+        "worlds": [describe_world(world) for world in all_worlds().values()],
+        "learners": [describe_learner(learner) for learner in all_learners().values()],
+        "agents": [_describe_agent(name) for name in SUMMARIES],
     }
 
 
@@ -42,7 +37,7 @@ def describe_learner(learner: LearnerClass) -> dict[str, Any]:
     return {
         "name": learner.name,
         "summary": learner.summary,
-        "worlds": [name for name, world in WORLDS.items() if learner.misfit(world) is None],
+        "worlds": [name for name, world in all_worlds().items() if learner.misfit(world) is None],
         "settings": {
             name: {"default": spec.default, "help": spec.help, "choices": spec.choices}
             for name, spec in specs.items()
@@ -51,5 +46,5 @@ def describe_learner(learner: LearnerClass) -> dict[str, Any]:
 
 
 def _describe_agent(name: str) -> dict[str, Any]:
-    worlds = [world.name for world in WORLDS.values() if name in built_in_agents(world)]
-    return {"name": name, "summary": AGENTS[name], "worlds": worlds}
+    worlds = [world.name for world in all_worlds().values() if name in built_in_agents(world)]
+    return {"name": name, "summary": SUMMARIES[name], "worlds": worlds}

@@ -160,5 +160,5 @@ def summarise(pairing: Pairing, played: Played) -> MatchResult:
         seconds_per_move=(float(seconds[0]), float(seconds[1])),
         void_pairs=len(played.faults),
         faults=played.faults,
-        repeatable=not any(agent.uses_clock for agent in pairing.agents),
+        repeatable=not any(agent.traits.uses_clock for agent in pairing.agents),
     )

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from games.catalog import find_world
+from games.catalog import find_world, runs_code
 from games.errors import InputError, find_name
 from games.game import Game
-from games.tasks.gym import imports_a_module
 from games.tasks.maps import map_task
 from games.world import World
 from learners.catalog import LearnerClass, find_learner
@@ -113,8 +112,8 @@ class Wishes:
             table = tomllib.loads(text)
             if world is not None and names_world(table, world):
                 table["world"] = world
-            elif any(imports_a_module(str(value)) for value in table.values()):
-                raise InputError("its world would import a module: name that on the command line")
+            elif any(runs_code(str(value)) for value in table.values()):
+                raise InputError("its world would run code: name that on the command line")
             return cls.from_table(table)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}") from None

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from games.errors import InputError
@@ -36,29 +37,30 @@ def referee_at(
     return referee
 
 
+@dataclass(frozen=True)
+class Traits:
+    search: str = ""
+    """How far it looks ahead, in words."""
+    uses_clock: bool = False
+    """Whether its moves depend on the time, so that a seed does not decide its games."""
+    has_values: bool = False
+    """Whether it can say what each move is worth."""
+
+
 class Agent:
     """It makes a player, or a policy for a task, for each thread that asks."""
 
     def __init__(
-        self,
-        name: str,
-        world: World,
-        make: Callable[[], Any],
-        search: str = "",
-        uses_clock: bool = False,
+        self, name: str, world: World, make: Callable[[], Any], traits: Traits | None = None
     ) -> None:
-        self.name, self.world, self._make = name, world, make
-        self.search = search
-        """How far it looks ahead, in words."""
-        self.uses_clock = uses_clock
-        """Whether its moves depend on the time, so that a seed does not decide its games."""
+        self.name, self.world, self._make, self.traits = name, world, make, traits or Traits()
         self._choices = itertools.count()
         # Outside engines are slow to start, so they wait here between jobs, and end with the agent.
         self._idle: list[Engine] = []
         weakref.finalize(self, _close_all, self._idle)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Agent, (self.name, self.world, self._make, self.search, self.uses_clock)
+        return Agent, (self.name, self.world, self._make, self.traits)
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[Player | Engine]:

@@ -60,3 +60,10 @@ def check_writable(path: Path, force: bool) -> None:
 
 def write_records(game: Game, records: Iterable[Record], path: Path) -> None:
     write_atomically(path, "\n".join(game.record_format.write(records)).encode())
+
+
+def can_be_rewritten(game: Game, path: Path) -> bool:
+    """Whether a file is one game just as we write it, so that writing it again loses nothing."""
+    records = list(read_records(game, path))
+    ours = "\n".join(game.record_format.write(records))
+    return len(records) == 1 and path.read_text("utf-8", errors="replace") == ours

@@ -10,33 +10,32 @@ import contextlib
 import itertools
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from games.errors import InputError
 from selfplay.files import write_atomically
+from selfplay.folders import Folder, explaining
 
 RUNS = Path("checkpoints", "runs")
 Row = dict[str, Any]
 
 
-class RunFolder:
+class RunFolder(Folder):
+    kind = "run"
+
     def __init__(self, path: Path) -> None:
-        self.path = path
+        super().__init__(path)
         self.settings = path / "settings.toml"
         self.metrics = path / "metrics.jsonl"
         self.latest = path / "latest.safetensors"
         self._snapshots = path / "snapshots"
-        self._lock = path / ".lock"
 
     @classmethod
     def with_free_name(cls, stem: str) -> "RunFolder":
         """A new folder under `RUNS`, with the first number that is not taken."""
         stem = re.sub(r"[^\w-]+", "-", stem).strip("-")
-        with _explaining(RUNS):
+        with explaining(RUNS):
             RUNS.mkdir(parents=True, exist_ok=True)
             for number in itertools.count(1):
                 with contextlib.suppress(FileExistsError):
@@ -45,52 +44,12 @@ class RunFolder:
         return cls(path)
 
     @property
-    def is_run(self) -> bool:
-        was_begun = self._lock.exists() and self.settings.is_file()
-        return was_begun or self.newest_checkpoint() is not None
-
-    def check_unused(self) -> None:
-        """Refuse to start a run on top of anything."""
-        if self.is_run:
-            raise InputError(
-                f"{self.path} already holds a run: go on with --resume, choose another --out,"
-                " or move it aside with --force"
-            )
-        if self.path.exists() and (
-            not self.path.is_dir() or set(self.path.iterdir()) - {self._lock}
-        ):
-            raise InputError(f"{self.path} exists and is not an empty folder: choose another --out")
-
-    def move_aside(self) -> Path:
-        """Give the run a new name, so that its old one is free."""
-        path = self.path.resolve()
-        if Path.cwd().is_relative_to(path):
-            raise InputError(f"cannot move {self.path} aside while working inside it")
-        names = (path.with_name(f"{path.name}-old-{number}") for number in itertools.count(1))
-        with self.locked():
-            pass  # nobody is training there; Windows cannot rename a folder while it is locked
-        with _explaining(self.path):
-            return path.rename(next(name for name in names if not name.exists()))
-
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be the only writer. The system drops the lock if this process is killed."""
-        lock = filelock.FileLock(self._lock, blocking=False)
-        with _explaining(self.path):
-            self.path.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire()
-            except filelock.Timeout:
-                raise InputError(
-                    f"another process is training in {self.path}: stop it first"
-                ) from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def is_begun(self) -> bool:
+        has_settings = self._lock.exists() and self.settings.is_file()
+        return has_settings or self.newest_checkpoint() is not None
 
     def write_settings(self, toml: str) -> None:
-        with _explaining(self.path):
+        with explaining(self.path):
             write_atomically(self.settings, toml.encode())
             self._snapshots.mkdir(exist_ok=True)
 
@@ -128,16 +87,6 @@ class RunFolder:
     def write_rows(self, rows: list[Row]) -> None:
         """The file is small. Writing it whole means that a reader never meets half a row."""
         write_atomically(self.metrics, "".join(json.dumps(row) + "\n" for row in rows).encode())
-
-
-@contextlib.contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"cannot write to {path}: {error.strerror}; choose another folder"
-        ) from None
 
 
 def checkpoint_at(path: Path) -> Path:

@@ -13,6 +13,7 @@ import numpy as np
 
 from games.errors import SelfplayError
 from games.randomness import derive_seed
+from games.world import World
 from learners.learner import Abandoned, Stint
 from learners.parts.journal import Update
 from learners.value_learner import ValueLearner
@@ -57,9 +58,9 @@ class Watcher:
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run, which can be resumed from the folder `path`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, world: World) -> None:
         super().__init__(f"the run is saved in {path}")
-        self.path = path
+        self.path, self.world = path, world
 
 
 class RunLoop:

@@ -20,26 +20,37 @@ PERSON = "you"
 SEATS = ("first", "second")
 LEVELS = ("easy", "medium", "hard")
 WITH_DICE = ("noise=0.12", "noise=0.04", "depth=2")
-WITHOUT_DICE = ("noise=0.25", "depth=3,noise=0.05", "time=0.5")
-FOR_MCTS = ("simulations=20", "simulations=300", "time=0.5")
+WITHOUT_DICE = ("noise=0.25", "depth=3,noise=0.05", "time={seconds}")
+FOR_MCTS = ("simulations=20", "simulations=300", "time={seconds}")
 
 
 def strongest_agent(game: Game) -> str:
     return "pretrained" if "pretrained" in built_in_agents(game) else "mcts"
 
 
-def at_level(name: str | None, game: Game, level: str | None = None) -> Agent:
+def at_level(name: str | None, game: Game, level: str | None = None, seconds: float = 0.5) -> Agent:
     """An agent with the options of a level. One that searches, and has no options, plays `hard`."""
     source, options = split_name(name or strongest_agent(game))
     agent = find_agent(join_name(source, options), game)
-    if level and (options or not agent.has_levels):
-        raise InputError(f"--level cannot change {agent.name}: leave out one or the other")
-    if options or not agent.has_levels:
+    if options or not (agent.traits.has_values or agent.name == "mcts"):
+        if level:
+            raise InputError(f"--level cannot change {agent.name}: leave out one or the other")
         return agent
     level = find_name(level or "hard", LEVELS, "level")
-    usual = dict(zip(LEVELS, WITH_DICE if game.has_dice else WITHOUT_DICE, strict=True))
-    options = FOR_MCTS[LEVELS.index(level)] if agent.name == "mcts" else {**usual, **game.levels}[level]
+    if agent.name == "perfect" and level == "hard":
+        return agent
+    usual = FOR_MCTS if agent.name == "mcts" else WITH_DICE if game.has_dice else WITHOUT_DICE
+    own = game.levels if agent.traits.has_values else {}
+    options = own.get(level, usual[LEVELS.index(level)].format(seconds=seconds))
     return find_agent(join_name(source, options), game)
+
+
+def find_coach(game: Game, opponent: Agent) -> Agent:
+    """For hints: the shipped agent or, failing that, the opponent at its best."""
+    if "pretrained" in built_in_agents(game):
+        return at_level("pretrained", game)
+    own_best = at_level(split_name(opponent.name)[0], game)
+    return own_best if own_best.traits.has_values else at_level("mcts", game)
 
 
 def find_seat(side: str, game: Game) -> int:
@@ -60,7 +71,9 @@ class Sitting:
         self._judge()
 
     @classmethod
-    def saved(cls, game: Game, path: Path, side: str | None, agent: str | None, level: str | None) -> "Sitting":
+    def saved(
+        cls, game: Game, path: Path, side: str | None, agent: str | None, level: str | None
+    ) -> "Sitting":
         """The last game of a file, against the same opponent if that can be found."""
         *_, record = read_records(game, path)
         if record.error or record.result is not None:
@@ -100,7 +113,11 @@ class Sitting:
     def undo(self) -> Move:
         """Take back the person's last move that was not a pass, and all that followed it."""
         moves = self.record.moves
-        own = [turn for turn, move in enumerate(moves) if move.before.seat == self.seat and not is_pass(move)]
+        own = [
+            turn
+            for turn, move in enumerate(moves)
+            if move.before.seat == self.seat and not is_pass(move)
+        ]
         if not own:
             raise InputError("there is no move of yours to take back")
         undone = moves[own[-1]]

@@ -11,7 +11,7 @@ from games.errors import InputError, find_name, quote
 from games.tasks.task import Environment, Task
 from learners.episodes import Policy, RandomPolicy
 from learners.parts.greedy import GreedyPolicy
-from selfplay.agents import Agent
+from selfplay.playing import Agent
 
 METHODS = ("policy-iteration", "value-iteration")
 MAX_HORIZON_WORK = 2 * 10**8  # outcomes times steps; the return within a longer limit is left out

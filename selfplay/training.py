@@ -12,8 +12,9 @@ from games.world import World
 from learners.learner import Learner
 from learners.schedule import Schedule
 from learners.value_learner import ValueLearner
-from learners.workers import Workers
+from selfplay.agents import get_ready
 from selfplay.checkpoint import Checkpoint
+from selfplay.cluster import open_workers
 from selfplay.files import PathLike
 from selfplay.plan import Plan, Wishes
 from selfplay.quantities import read_count
@@ -52,6 +53,7 @@ def train(
     force: bool = False,
     resume: PathLike | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     watcher: Watcher | None = None,
     trace: int | str | None = None,
 ) -> Run:
@@ -73,19 +75,19 @@ def train(
         opening = _resumed_run(wishes, RunFolder(Path(resume)), watcher, traced)
     else:
         raise InputError("a resumed run stays in its own folder: leave out --out")
-    with Workers(workers) as pool, opening as (folder, start):
+    with open_workers(workers, scheduler) as pool, opening as (folder, start):
         loop = RunLoop(start, folder, pool, watcher)
         try:
             loop.run()
         except KeyboardInterrupt:
-            raise Interrupted(folder.path) from None
+            raise Interrupted(folder.path, start.plan.world) from None
     return Run(
         folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, folder.rows()
     )
 
 
 def _get_ready(learner: Learner[Any], traced: int) -> None:
-    learner.check_machine()
+    get_ready(learner)
     if traced:
         if not (isinstance(learner, ValueLearner) and learner.can_trace):
             raise InputError(
@@ -105,11 +107,7 @@ def _new_run(
         folder = RunFolder.with_free_name(f"{Path(plan.world.name).stem}-{plan.learner.name}")
     else:
         folder = RunFolder(Path(out))
-    if force and folder.is_run:
-        watcher.notice(f"The run that was in {folder.path} is now in {folder.move_aside()}.")
-    folder.check_unused()
-    with folder.locked():
-        folder.check_unused()  # another process may have been quicker
+    with folder.claimed(force, watcher.notice):
         folder.write_settings(plan.as_toml())
         start.save(folder.latest)
         yield folder, start
@@ -117,12 +115,16 @@ def _new_run(
 
 @contextlib.contextmanager
 def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int) -> Opened:
-    if not folder.is_run:
+    if not folder.is_begun:
         raise InputError(f"{folder.path} is not a run folder, so there is nothing to resume")
     with folder.locked():
         old = _where_it_stopped(folder, wishes.world)
         if folder.settings.exists():
             _check_unedited(folder.settings, old.plan)
+        if old.plays_only:
+            raise InputError(
+                f"the checkpoint in {folder.path} can play, but cannot be trained further"
+            )
         start = dataclasses.replace(old, plan=wishes.resuming(old.plan))
         _get_ready(start.learner, traced)
         if start.plan.budget != old.plan.budget:

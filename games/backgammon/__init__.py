@@ -50,7 +50,11 @@ def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Gam
         sides=("Red", "White"),
         ending="every checker is borne off",
         result_names={SINGLE: "win", GAMMON: "gammon", THREE_POINTS: "backgammon"},
-        recipes={"network": Recipe(games), "td-gammon": Recipe(settings={"features": "raw"})},
+        recipes={
+            "network": Recipe(games),
+            "td-gammon": Recipe(settings={"features": "raw"}),
+            "imitation": Recipe(20_000, {"teacher": "pubeval"}),
+        },
     )
 
 

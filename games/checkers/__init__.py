@@ -10,9 +10,6 @@ from games.checkers.reading import read_move
 from games.game import Game
 from games.world import Recipe
 
-# Without dice, self-play needs help to see varied games.
-VARIED = {"random_plies": 4, "epsilon": 0.05}
-
 CHECKERS = Game(
     name="checkers",
     summary="American rules, on 8 by 8",
@@ -43,8 +40,9 @@ CHECKERS = Game(
     ending="the other side has no move left",
     record_format=PDN,
     recipes={
-        "network": Recipe(150_000, {**VARIED, "depth": "1:2", "gamma": 0.995}),
-        "linear": Recipe(20_000, {**VARIED, "features": "samuel"}),
-        "samuel": Recipe(5_000, {"random_plies": 4, "features": "samuel"}),
+        "network": Recipe(150_000, {"epsilon": 0.05, "depth": "1:2", "gamma": 0.995}),
+        "linear": Recipe(20_000, {"epsilon": 0.05, "features": "samuel"}),
+        "samuel": Recipe(5_000, {"epsilon": 0, "features": "samuel"}),
+        "imitation": Recipe(20_000, {"teacher": "material@depth=3"}),
     },
 )

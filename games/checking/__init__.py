@@ -42,7 +42,10 @@ def find_fault(world: World, effort: Effort = THOROUGH) -> str | None:
 
 
 def check_once(world: World) -> None:
-    """Refuse a user's file that has a fault. One that has passed is not checked again until edited."""
+    """Refuse a user's file that has a fault.
+
+    One that has passed is not checked again until edited.
+    """
     if world.file is None:
         return
     passed = kernel_folder(__name__) / f"checked-{hashlib.sha256(world.file[0]).hexdigest()[:16]}"

@@ -12,17 +12,20 @@ from games.user_files import USER_FILES, explain
 from games.world import World
 
 # What numba says, and what to do about it.
-HINTS = {
-    r"Untyped global name '(\w+)'": "compiled code cannot use {0}: make it a number, a tuple, a numpy array or a function",
-    r"reflected list|\.global.*list|LiteralList": "a constant must be a tuple or a numpy array, not a list",
-    r"Cannot unify .*? for '([A-Za-z_]\w*)": "{0} holds values of different types: keep each variable to one",
-    r"Can't unify return type|No conversion from": "the function returns a value of the wrong type",
-    r"Unknown attribute '(\w+)'": "compiled code does not know {0}: use a plain loop",
-    r"Use of unsupported NumPy function '([\w.]+)'": "compiled code cannot call {0}: use a plain loop",
-    r"yield in a closure|generator": "compiled code cannot run a generator expression: use a plain loop",
-    r"NRT required|non-array|Only accept returning": "a @kernel cannot make new arrays: make them in __init__",
-    r"readonly array": "compiled code cannot change a global array: use a local one",
-}
+HINTS = (
+    (
+        r"Untyped global name '(\w+)'",
+        "compiled code cannot use {0}: make it a number, a tuple, a numpy array or a function",
+    ),
+    (r"reflected list|LiteralList", "a constant must be a tuple or a numpy array, not a list"),
+    (r"Cannot unify .*? for '([A-Za-z_]\w*)", "{0} holds values of different types: keep to one"),
+    (r"Can't unify return type|No conversion from", "it returns a value of the wrong type"),
+    (r"Unknown attribute '(\w+)'", "compiled code does not know {0}: use a plain loop"),
+    (r"unsupported NumPy function '([\w.]+)'", "compiled code cannot call {0}: use a plain loop"),
+    (r"yield in a closure|generator", "a generator expression: use a plain loop"),
+    (r"NRT required|Only accept returning", "a @kernel cannot make arrays: do that in __init__"),
+    (r"readonly array", "compiled code cannot change a global array: use a local one"),
+)
 GENERAL_HINT = "use only numbers, tuples, numpy arrays and plain loops here"
 
 
@@ -57,7 +60,7 @@ def _explain_compiling(world: World, message: str) -> str:
     # numba names the innermost place first.
     line = re.search(rf'(?:{copies})(?:", line | \(|\", line=| ?:)([0-9]+)', message)
     place = f"{world.location}, line {line[1]}" if line else world.location
-    for pattern, hint in HINTS.items():
+    for pattern, hint in HINTS:
         if found := re.search(pattern, message):
             return f"{place}: cannot be compiled: {hint.format(*found.groups())}"
     causes = re.findall(r">>> (.*)", message) or message.split("\n")[1:2] or [message]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from games.checking.fault import Fault, blaming, fault_in
-from games.compiled.arrays import Board, Boards
+from games.compiled.arrays import Boards
 from games.game import Dice, Game
 from games.position import Position
 
@@ -41,23 +41,39 @@ def check_declarations(game: Game) -> None:
             raise fault_in(game, None, text)
 
     with blaming(game):
-        require(1 <= len(game.start.board) <= MAX_CELLS, f"board needs from 1 to {MAX_CELLS:,} cells")
+        require(
+            1 <= len(game.start.board) <= MAX_CELLS, f"board needs from 1 to {MAX_CELLS:,} cells"
+        )
         require(1 <= game.max_moves <= MAX_MOVES, f"max_moves must be from 1 to {MAX_MOVES:,}")
         require(1 <= game.max_plies <= MAX_PLIES, f"max_plies must be from 1 to {MAX_PLIES:,}")
-        require(game.repetitions != 1, "repetitions=1 would end every game at once: use 0, or 2 or more")
+        require(
+            game.repetitions != 1, "repetitions=1 would end every game at once: use 0, or 2 or more"
+        )
         results = list(game.results)
         is_mirrored = results == sorted({-int(points) for points in results})
-        require(is_mirrored and len(results) > 1, "results must list each win and the equal loss, lowest first")
+        require(
+            is_mirrored and len(results) > 1,
+            "results must list each win and the equal loss, lowest first",
+        )
         for name, rolls in (("rolls", game.rolls), ("first_rolls", game.first_rolls or game.rolls)):
             total = sum(rolls.values())
-            require(math.isclose(total, 1), f"the probabilities in {name} add up to {total:.6g}, not to 1")
+            require(
+                math.isclose(total, 1),
+                f"the probabilities in {name} add up to {total:.6g}, not to 1",
+            )
             require(min(rolls.values()) > 0, f"each probability in {name} must be above 0")
             require(rolls.keys() <= game.rolls.keys(), "first_rolls may only hold rolls from rolls")
         shapes = {len(roll) if isinstance(roll, tuple) else None for roll in game.rolls}
-        require(len(shapes) == 1 and None not in shapes, "rolls must be tuples of one length, as in {(1,): 0.5, (2,): 0.5}")
+        require(
+            len(shapes) == 1 and None not in shapes,
+            "rolls must be tuples of one length, as in {(1,): 0.5, (2,): 0.5}",
+        )
         for name, features in game.features.items():
             names = features.names
-            require(1 <= len(names) == len(set(names)) <= MAX_FEATURES, f"the features of {name} need different names")
+            require(
+                1 <= len(names) == len(set(names)) <= MAX_FEATURES,
+                f"the features of {name} need different names",
+            )
 
 
 def check_random_games(game: Game, positions: int) -> list[Visit]:
@@ -85,7 +101,11 @@ def check_random_games(game: Game, positions: int) -> list[Visit]:
         else:
             raise endless(game, position)
         if not visits:
-            raise fault_in(game, game.result, "result says that the game is over at the start: return None there")
+            raise fault_in(
+                game,
+                game.result,
+                "result says that the game is over at the start: return None there",
+            )
     _check_signs(game, endings)
     return visits
 
@@ -110,7 +130,9 @@ def _call(position: Position, function: Callable[..., Any], *others: Any) -> Any
     answer = function(board, *others)
     if (board != position.board).any():
         name = getattr(function, "__name__", "a function")
-        text = f"{name} changed the board that it was given {where(position)}: change only its output"
+        text = (
+            f"{name} changed the board that it was given {where(position)}: change only its output"
+        )
         raise fault_in(position.game, function, text)
     return answer
 
@@ -119,7 +141,8 @@ def _checked_result(position: Position) -> int | None:
     game = position.game
     points: int | None = _call(position, game.result)
     if points is not None and (isinstance(points, bool | np.bool_) or points not in game.results):
-        text = f"result returned {points!r} {where(position)}: return None or one of {tuple(game.results)}"
+        cure = f"return None or one of {tuple(game.results)}"
+        text = f"result returned {points!r} {where(position)}: {cure}"
         raise fault_in(game, game.result, text)
     return points
 
@@ -140,12 +163,16 @@ def _checked_moves(position: Position, dice: Dice) -> Boards:
         if not isinstance(count, int | np.integer):
             raise fault(f"returned {count!r}", "return the number of moves")
         if count < 1:
-            raise fault("found no move in an unfinished game", "make result end the game, or write a pass")
+            raise fault(
+                "found no move in an unfinished game", "make result end the game, or write a pass"
+            )
         if count > game.max_moves or (after[game.max_moves :] != filler).any():
             raise fault(f"used more rows than max_moves={game.max_moves}", "raise max_moves")
         tries.append(after[:count].copy())
-    if not np.array_equal(*tries):
-        raise fault("left some cells of `after` unwritten, or used chance", "set every cell of each row")
+    if not np.array_equal(tries[0], tries[1]):
+        raise fault(
+            "left some cells of `after` unwritten, or used chance", "set every cell of each row"
+        )
     return tries[0]
 
 
@@ -157,11 +184,16 @@ def _check_extras(position: Position, after: Boards) -> None:
         out = np.full(len(features.names), np.nan, np.float32)
         with np.errstate(all="ignore"):
             _call(position, features.write, out)
-        for index in np.flatnonzero(~np.isfinite(out)):
-            text = f"{features.names[index]!r} of {name} is unset, NaN or infinite {where(position)}"
+        for index in np.flatnonzero(~np.isfinite(out)).tolist():
+            text = (
+                f"{features.names[index]!r} of {name} is unset, NaN or infinite {where(position)}"
+            )
             raise fault_in(game, features.write, f"the feature {text}: set each to a finite number")
-    scores = [(game.material, ())] if game.material else []
-    for score, others in [*scores, *((score, (after[0].copy(),)) for score in game.heuristics.values())]:
+    scores: list[tuple[Any, tuple[Board, ...]]] = [(game.material, ())] if game.material else []
+    for score, others in [
+        *scores,
+        *((score, (after[0].copy(),)) for score in game.heuristics.values()),
+    ]:
         if not math.isfinite(_call(position, score, *others)):
             raise fault_in(game, score, f"a score is NaN or infinite {where(position)}")
 
@@ -177,5 +209,6 @@ def _check_signs(game: Game, endings: list[Position]) -> None:
             game.result,
             f"result seems to have the wrong sign {where(example)}: it gives the points of the side"
             " to move, so it is negative after a winning move. If whoever moves last really does"
-            f" {'win' if game.last_move_loses else 'lose'}, set last_move_loses={not game.last_move_loses}",
+            f" {'win' if game.last_move_loses else 'lose'},"
+            f" set last_move_loses={not game.last_move_loses}",
         )

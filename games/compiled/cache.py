@@ -10,6 +10,7 @@ import functools
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import numba
 import platformdirs
 
 SOURCE_ROOT = Path(__file__).parents[2]
+OUR_PACKAGES = ("games", "learners")  # the ones that hold kernels
 
 
 @functools.cache
@@ -34,13 +36,17 @@ def cache_root() -> Path:
 
 def kernel_folder(module: str) -> Path:
     """The folder for the kernels of a module. Those in `games` cannot reach `learners`."""
-    return _folder_for(("games",) if module.startswith("games.") else ("games", "learners"))
+    package = module.partition(".")[0]
+    sources = [SOURCE_ROOT / name for name in OUR_PACKAGES[: 1 if package == "games" else 2]]
+    if package not in (*OUR_PACKAGES, "selfplay"):  # a plug-in's own source counts too
+        sources += map(Path, getattr(sys.modules.get(package), "__path__", ()))
+    return _folder_for(tuple(sources))
 
 
 @functools.cache
-def _folder_for(packages: tuple[str, ...]) -> Path:
+def _folder_for(sources: tuple[Path, ...]) -> Path:
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for package in packages:
-        for path in sorted((SOURCE_ROOT / package).rglob("*.py")):
+    for folder in sources:
+        for path in sorted(folder.rglob("*.py")):
             digest.update(path.read_bytes())
     return cache_root() / "kernels" / digest.hexdigest()[:16]

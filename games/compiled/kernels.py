@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import typing
 from collections.abc import Callable
 from types import FunctionType, MethodType, NoneType, UnionType
@@ -13,7 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.templates import ConcreteTemplate, Signature, infer_global
 from numba.extending import lower_builtin, register_jitable
 
-from games.compiled.cache import kernel_folder
+from games.compiled.cache import OUR_PACKAGES, kernel_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 Emitter = Callable[[Any, Any, Any, Any], Any]  # numba's (context, builder, signature, arguments)
@@ -24,8 +25,8 @@ SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, NoneType
 # more than the work in many inner loops. Sums may be reordered, so that loops become vector code,
 # but NaN and infinity keep their meaning.
 FAST = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
-# A user's plain functions may allocate, and dividing by zero raises as it does in Python.
-PLAIN = {"_nrt": True, "error_model": "python", "fastmath": False}
+# A user's plain functions may allocate. A bad index or a division by zero raises, as in Python.
+PLAIN = {"_nrt": True, "error_model": "python", "fastmath": False, "boundscheck": True}
 
 
 def numba_type(annotation: Any) -> Any:
@@ -97,10 +98,14 @@ class Kernel:
     def _cached_dispatcher(self) -> Any:
         # numba reads its cache folder when it wraps a function. Other numba code in the same
         # program keeps the folder that it had.
-        theirs = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(kernel_folder(self.py_func.__module__))
+        theirs, module = numba.config.CACHE_DIR, self.py_func.__module__
+        numba.config.CACHE_DIR = str(kernel_folder(module))
+        # What a script or a notebook compiles may depend on anything that it has done so far.
+        cache = module != "__main__" and os.path.isfile(self.py_func.__code__.co_filename)
+        is_ours = module.partition(".")[0] in OUR_PACKAGES
+        options = self._options if is_ours else {**self._options, "boundscheck": True}
         try:
-            jit = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **self._options)
+            jit = numba.njit(cache=cache, nogil=True, no_cfunc_wrapper=True, **options)
             return jit(self.py_func)
         finally:
             numba.config.CACHE_DIR = theirs
@@ -148,7 +153,8 @@ def as_kernel(function: Callable[..., Any], signature: Signature) -> Kernel:
 
 
 def _register_helpers(function: Callable[..., Any]) -> None:
-    for callee in inspect.getclosurevars(function).globals.values():
+    used = inspect.getclosurevars(function)
+    for callee in [*used.globals.values(), *used.nonlocals.values()]:
         if isinstance(callee, FunctionType) and callee not in _known_to_numba:
             _known_to_numba.add(callee)
             register_jitable(**PLAIN)(callee)

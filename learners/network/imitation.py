@@ -40,7 +40,7 @@ class Teacher(Protocol):
 
 @dataclass(frozen=True)
 class ImitationSettings(RoundSettings):
-    teacher: str = setting("mcts", "the agent to imitate")
+    teacher: str = setting("mcts@simulations=200", "the agent to imitate")
     epsilon: float = setting(0.05, "the chance that a random move is played instead", 0, 1)
 
 

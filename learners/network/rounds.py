@@ -167,6 +167,9 @@ class RoundLearner(FeatureLearner[S]):
             | {"soap.steps": self.soap_steps, "loss": self.losses}
         )
 
+    def playing_state(self) -> Arrays:
+        return self.weights.arrays()
+
     def restore(self, arrays: Arrays, episodes: int) -> None:
         super().restore(arrays, episodes)
         if self.soap_steps[0] < 0:

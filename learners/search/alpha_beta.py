@@ -15,7 +15,7 @@ from games.compiled.arrays import Board, Boards, Ints, IntTable
 from games.history import History, occurrences, pop
 from games.randomness import mix
 from games.referee import Referee
-from games.rules import Rules
+from games.rules import Rules, legal_moves
 from learners.evaluator import Evaluator
 from learners.players import best_of
 from learners.search.memory import (
@@ -136,7 +136,7 @@ class AlphaBeta(Search):
             return known
 
         moves = self.stack[ply * rules.max_moves : (ply + 1) * rules.max_moves]
-        merits = self.merits[ply, : rules.moves(board, rules.rolls[0], moves)]
+        merits = self.merits[ply, : legal_moves(rules, board, 0, moves)]
         previous = history.boards[history.ply - 1]
         for move in range(len(merits)):
             merits[move] = self.memory.merits[merit_slot(self.memory, previous, moves[move])]
@@ -166,7 +166,7 @@ class AlphaBeta(Search):
         rules, moves = history.rules, self.stack[: history.rules.max_moves]
         history.push(first)
         for index in range(1, line[0] + 1):
-            rules.moves(history.boards[history.ply], rules.rolls[0], moves)
+            legal_moves(rules, history.boards[history.ply], 0, moves)
             history.push(moves[line[index]])
         note_leaf(self, history.boards[history.ply], line[0] + 1, _result(history))
         history.ply = self.root_ply

@@ -12,7 +12,7 @@ from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Boards, Ints, IntTable, Reals, RealTable
 from games.history import History, pop, result_after
 from games.referee import Referee
-from games.rules import Rules
+from games.rules import Rules, legal_moves
 from learners.evaluator import Evaluator
 from learners.players import best_of
 from learners.search.search import Search, begin_search, must_stop, note_leaf
@@ -92,7 +92,7 @@ class Expectimax(Search):
         after = self.stack[(depth - 1) * rules.max_moves : depth * rules.max_moves]
         for roll in range(len(rules.rolls) if points is None else 0):
             if not must_stop(self):
-                count = rules.moves(board, rules.rolls[roll], after)
+                count = legal_moves(rules, board, roll, after)
                 total += rules.roll_chances[roll] * self.rate(history, after[:count], depth, False)
         pop(history)
         return total

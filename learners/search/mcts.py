@@ -10,7 +10,7 @@ from games.compiled.clock import nanoseconds
 from games.history import History
 from games.randomness import Random
 from games.referee import Referee
-from games.rules import Rules, throw_dice
+from games.rules import Rules, legal_moves, throw_dice
 from learners.players import Player, best_of
 from learners.workers import Halt, current_halt
 
@@ -76,7 +76,7 @@ class Mcts(Player):
         self.path[0] = ROOT
         points = history.result()
         while points is None:
-            count = rules.moves(history.boards[history.ply], rules.rolls[roll], self.after)
+            count = legal_moves(rules, history.boards[history.ply], roll, self.after)
             if node == ROOT or self.visits[node]:
                 node, length = self.descend(node, roll, count, luck), length + 1
                 self.path[length], move = node, self.moves[node]

@@ -11,8 +11,20 @@ import click
 
 from games.errors import InputError, SelfplayError
 from selfplay import __version__
-from selfplay.cli import browse, evaluate, match, reproduce, solve, train
-from selfplay.cli.output import say
+from selfplay.cli import (
+    analyse,
+    browse,
+    check,
+    evaluate,
+    match,
+    play,
+    replay,
+    reproduce,
+    solve,
+    tournament,
+    train,
+)
+from selfplay.cli.output import command_line, say
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -20,7 +32,12 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 @click.group(
     commands=[
         train.train,
+        play.play,
         match.match,
+        tournament.tournament,
+        analyse.analyse,
+        replay.replay,
+        check.check,
         evaluate.evaluate,
         solve.solve,
         reproduce.reproduce,
@@ -54,6 +71,14 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILED)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(INTERRUPTED)
+    except Exception as error:
+        from games.user_files import USER_FILES, explain
+
+        if not USER_FILES:
+            raise
+        # Compiled code cannot say where it failed, and a user's own file is the likely place.
+        file = next(iter(USER_FILES.values()))
+        _fail(f"{explain(error, file)}. Try: {command_line('check', file)}", FAILED)
 
 
 def _fail(message: str, status: int) -> NoReturn:

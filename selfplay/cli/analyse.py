@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from games.errors import InputError, quote
-from selfplay.cli import options
+from selfplay.cli import completion, options
 from selfplay.cli.output import say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -15,34 +15,41 @@ if TYPE_CHECKING:
     from selfplay.playing import Agent
 
 SHOWN_MOVES = 10
-QUICK_SECONDS = "time=0.02"  # a record has many moves to judge
+SECONDS, SECONDS_IN_A_RECORD = 0.5, 0.02  # to think about one position, in a game without dice
 
 
 @click.command(epilog="Example: selfplay analyse backgammon --dice 31")
 @options.world("game")
 @click.argument("file", type=Path, required=False)
-@click.option("--agent", metavar="AGENT", shell_complete=options.complete_agent, help="Whose opinion.  [default: pretrained]")
+@click.option(
+    "--agent",
+    metavar="AGENT",
+    shell_complete=completion.agents,
+    help="Whose opinion.  [default: pretrained]",
+)
 @click.option("--position", metavar="TEXT", help="The position.  [default: the start]")
 @click.option("--dice", metavar="ROLL", help="The roll to play, as in 31.")
 @options.plain
 @options.as_json
 def analyse(
-    game: str, file: Path | None, agent: str | None, position: str | None, dice: str | None, plain: bool, as_json: bool
+    game: str,
+    file: Path | None,
+    agent: str | None,
+    position: str | None,
+    dice: str | None,
+    plain: bool,
+    as_json: bool,
 ) -> None:
     """Rank the moves in a position, or find the mistakes in a FILE of games."""
-    from selfplay.cli.progress import noticing_compilation
+    from selfplay.cli.compiling import noticing_compilation
     from selfplay.record_files import find_game
-    from selfplay.sitting import at_level, strongest_agent
+    from selfplay.sitting import at_level
 
     if file and (position or dice):
         raise InputError("give a file of games, or --position and --dice, but not both")
     with noticing_compilation():
         rules = find_game(game)
-        if file and not rules.has_dice and "@" not in (agent or ""):
-            judge = at_level(agent, rules)
-            judge = at_level(f"{agent or strongest_agent(rules)}@{QUICK_SECONDS}", rules) if judge.uses_clock else judge
-        else:
-            judge = at_level(agent, rules)
+        judge = at_level(agent, rules, seconds=SECONDS_IN_A_RECORD if file else SECONDS)
         if file:
             _analyse_games(rules, judge, file, as_json)
         else:
@@ -92,7 +99,13 @@ def _analyse_games(game: "Game", judge: "Agent", file: Path, as_json: bool) -> N
         reports = judge_games(judge, records, lambda record: display(1, len(records)))
     if as_json:
         players = [
-            vars(report) | {"worst_moves": [vars(m) | {"position": m.played.before, "dice": m.played.dice} for m in report.worst_moves]}
+            vars(report)
+            | {
+                "worst_moves": [
+                    vars(m) | {"position": m.played.before, "dice": m.played.dice}
+                    for m in report.worst_moves
+                ]
+            }
             for report in reports
         ]
         say_json({"games": len(records), "agent": judge.name, "players": players, "errors": errors})
@@ -102,8 +115,11 @@ def _analyse_games(game: "Game", judge: "Agent", file: Path, as_json: bool) -> N
         say(f"Judged only as far as {error}")
     for report in reports:
         say()
-        rate = f"gave up {report.loss_per_move or 0:.3f} points a move over {report.decisions:,} choices"
+        rate = f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
         say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
-        rows = [(m.game, m.turn, with_dice(m.played), m.best, f"{m.loss:.3f}") for m in report.worst_moves]
+        rows = [
+            (m.game, m.turn, with_dice(m.played), m.best, f"{m.loss:.3f}")
+            for m in report.worst_moves
+        ]
         if rows:
             say_table([("game", "turn", "played", "better", "loss"), *rows], indent=2)

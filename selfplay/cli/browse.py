@@ -41,7 +41,7 @@ def _report_everything(listing: dict[str, list[Entry]]) -> None:
         worlds = [world for world in listing["worlds"] if world["kind"] == kind]
         say_table([(world["name"], ", ".join(world["learners"])) for world in worlds], indent=2)
         say()
-    say("A task can also be gym:ID, or a map in a .txt file.")
+    say("A world can also be your own .py file, a map in a .txt file, or gym:ID.")
     say()
     say("Learners")
     say_table([(learner["name"], learner["summary"]) for learner in listing["learners"]], indent=2)
@@ -87,10 +87,13 @@ def _settings_line(settings: Entry) -> str:
 
 @click.command(epilog="Example: selfplay inspect checkpoints/runs/backgammon-network-1")
 @click.argument("checkpoint")
+@click.option(
+    "--world", metavar="FILE", help="Your own world's .py file, to see the learned model too."
+)
 @options.as_json
-def inspect(checkpoint: str, as_json: bool) -> None:
+def inspect(checkpoint: str, world: str | None, as_json: bool) -> None:
     """Check a CHECKPOINT, or a run's latest, and show what it holds."""
-    (say_json if as_json else _report_checkpoint)(selfplay.inspect(checkpoint))
+    (say_json if as_json else _report_checkpoint)(selfplay.inspect(checkpoint, world))
 
 
 def _report_checkpoint(facts: Entry) -> None:
@@ -101,6 +104,8 @@ def _report_checkpoint(facts: Entry) -> None:
     unit = next(unit for unit, amount in budget.items() if amount)
     planned = write_duration(budget[unit]) if unit == "seconds" else f"{budget[unit]:,} {unit}"
     versions = {"format": facts["format"], **facts["versions"]}
+    model = dict(facts["model"])
+    weights = model.pop("weights", {})
     say(facts["checkpoint"])
     rows = [
         ("world", facts["world"]),
@@ -109,11 +114,15 @@ def _report_checkpoint(facts: Entry) -> None:
         ("budget", planned),
         ("seed", facts["seed"]),
         ("settings", _settings_line(facts["settings"])),
-        *((name.replace("_", " "), as_text(value)) for name, value in facts["model"].items()),
+        *((name.replace("_", " "), as_text(value)) for name, value in model.items()),
         ("versions", ", ".join(f"{part} {version}" for part, version in versions.items())),
         ("digest", facts["digest"]),
     ]
     say_table(rows, indent=2)
+    if weights:
+        say()
+        say("Weights, largest first")
+        say_table([(name, f"{weight:+.4f}") for name, weight in weights.items()], indent=2)
     if facts["values"]:
         _report_values(facts["values"])
 

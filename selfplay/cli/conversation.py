@@ -39,9 +39,20 @@ def tell(text: str) -> None:
 
 class Conversation:
     def __init__(
-        self, sitting: Sitting, coach: Callable[[], Agent], file: Path | None, tutor: bool, plain: bool
+        self,
+        sitting: Sitting,
+        coach: Callable[[], Agent],
+        file: Path | None,
+        tutor: bool,
+        plain: bool,
     ) -> None:
-        self.sitting, self.coach, self.file, self.tutor, self.plain = sitting, coach, file, tutor, plain
+        self.sitting, self.coach, self.file, self.tutor, self.plain = (
+            sitting,
+            coach,
+            file,
+            tutor,
+            plain,
+        )
         self.news: list[str] = []  # what to say under the next board
         self.needs_board = True
 
@@ -49,7 +60,9 @@ class Conversation:
         """Play until the game is over or the person leaves. The file is kept up to date."""
         sitting = self.sitting
         side = sitting.game.sides[sitting.seat]
-        self.news.append(f"You are {side}, against {sitting.opponent.name}. Type help for the commands.")
+        self.news.append(
+            f"You are {side}, against {sitting.opponent.name}. Type help for the commands."
+        )
         try:
             while sitting.ending is None:
                 self._write()
@@ -78,11 +91,15 @@ class Conversation:
         sitting, moves = self.sitting, self.sitting.moves()
         rolled = f"You roll {write_dice(sitting.dice)}" if sitting.dice else ""
         if len(moves) == 1 and is_pass(moves[0]):
-            self.news.append(f"{rolled} and cannot move." if rolled else "You cannot move, and pass.")
+            self.news.append(
+                f"{rolled} and cannot move." if rolled else "You cannot move, and pass."
+            )
             self._play(moves[0])
             return
         if self.needs_board:
-            self.news += [f"Your only move is {moves[0]}: press Enter to play it."] * (len(moves) == 1)
+            self.news += [f"Your only move is {moves[0]}: press Enter to play it."] * (
+                len(moves) == 1
+            )
             self._show()
         text = ask(f"{rolled or 'Your move'}> ", [*map(str, moves[:MAX_LISTED]), *COMMANDS])
         word, _, rest = text.partition(" ")
@@ -102,7 +119,7 @@ class Conversation:
             if yours.loss >= (MISTAKE_WITH_DICE if move.dice else MISTAKE_WITHOUT_DICE):
                 self.news.append(
                     f"Tutor: {move} ({write_value(yours)}) gave up {yours.loss:.2f} points."
-                    f" Better was {rated[0].move} ({write_value(rated[0])}). Type undo to try again."
+                    f" Better was {rated[0].move} ({write_value(rated[0])}). You can undo."
                 )
         self._play(move)
 
@@ -125,7 +142,13 @@ class Conversation:
     def _verdict(self) -> str:
         sitting, game = self.sitting, self.sitting.game
         points = (sitting.record.result or 0) * (-1 if sitting.seat else 1)
-        outcome = "You win" if points > 0 else f"{game.sides[1 - sitting.seat]} wins" if points else "A draw"
+        outcome = (
+            "You win"
+            if points > 0
+            else f"{game.sides[1 - sitting.seat]} wins"
+            if points
+            else "A draw"
+        )
         if abs(points) > 1:
             kind = game.result_names.get(abs(points))
             outcome += f" a {kind}, {abs(points)} points" if kind else f" {abs(points)} points"
@@ -137,7 +160,7 @@ class Conversation:
 
     def do_hint(self, rest: str) -> None:
         sitting, coach = self.sitting, self.coach()
-        if coach.has_values:
+        if coach.traits.has_values:
             show_rated(self._rated()[:HINTS])
         else:
             tell(f"Try {coach.choose(sitting.position, sitting.dice, sitting.record.moves)}.")
@@ -156,7 +179,11 @@ class Conversation:
     def do_save(self, rest: str) -> None:
         game, name = self.sitting.game, rest.removesuffix("--force").strip().strip("\"'")
         names = (Path(f"{game.name}-{n}{game.record_format.suffix}") for n in itertools.count(1))
-        file = Path(name).expanduser() if name else self.file or next(n for n in names if not n.exists())
+        file = (
+            Path(name).expanduser()
+            if name
+            else self.file or next(n for n in names if not n.exists())
+        )
         check_writable(file, force=rest.endswith("--force") or file == self.file)
         write_records(game, [self.sitting.record], file)
         self.file = self.file or file

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: selfplay evaluate backgammon pubeval")
-@click.argument("world")
-@click.argument("agent")
+@options.world("world")
+@options.agent("agent")
 @click.option(
     "--games",
     "--episodes",
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--watch", is_flag=True, help="For a task: animate one episode in the terminal.")
 @options.seed
 @options.workers
+@options.scheduler
 @options.as_json
 def evaluate(seed: int | None, as_json: bool, watch: bool, **arguments: Any) -> None:
     """Measure an agent against a game's baselines, or by its returns in a task."""
@@ -49,6 +50,8 @@ def evaluate(seed: int | None, as_json: bool, watch: bool, **arguments: Any) -> 
     else:
         for played in result.matches:
             report_match(played)
+        if result.loss_per_move is not None:
+            say(f"Against perfect play it gives up {result.loss_per_move:.4f} points a move.")
 
 
 def _report_episodes(agent: str, result: "TaskEvaluation") -> None:

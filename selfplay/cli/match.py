@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 @options.world("game")
 @options.agent("first")
 @options.agent("second")
-@click.option("--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000, or the deck]")
-@click.option("--sprt", metavar="LOW,HIGH", help="Stop once it is clear whether the lead is LOW or HIGH Elo.")
+@click.option(
+    "--games", metavar="N", help="Games to play, rounded up to pairs.  [default: 1000, or the deck]"
+)
+@click.option(
+    "--sprt", metavar="LOW,HIGH", help="Stop once it is clear whether the lead is LOW or HIGH Elo."
+)
 @click.option("--normalised", is_flag=True, help="Read those bounds as normalised Elo.")
 @click.option("--record", metavar="FILE", help="Write the games to this file.")
 @options.force
@@ -29,8 +33,9 @@ if TYPE_CHECKING:
 def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
     """Play two agents against each other.
 
-    An AGENT is a run folder, a checkpoint, or a name from `selfplay list`, with any options after an
-    @, as in my-run@depth=4. Games come in pairs, with the same opening or dice and the seats swapped.
+    An AGENT is a run folder, a checkpoint, or a name from `selfplay list`, with any options after
+    an @, as in my-run@depth=4. Games come in pairs, with the same opening or dice and the seats
+    swapped.
     """
     from selfplay.cli.progress import MatchDisplay
 
@@ -53,11 +58,15 @@ def report_match(result: "MatchResult") -> None:
     if result.sprt:
         _report_test(result.sprt)
     if result.faults:
-        say(f"  Void pairs, not counted above: {result.void_pairs:,}. The first: {result.faults[0]}")
+        say(
+            f"  Void pairs, not counted above: {result.void_pairs:,}. The first: {result.faults[0]}"
+        )
     if not result.repeatable:
         say("  An agent plays by the clock, so the same seed may give another result.")
     if 2 * result.independent_pairs < result.games:
-        say(f"  Some games repeat: the intervals rest on {result.independent_pairs:,} of the pairs.")
+        say(
+            f"  Some games repeat: the intervals rest on {result.independent_pairs:,} of the pairs."
+        )
 
 
 def _write_time(seconds: float) -> str:
@@ -75,4 +84,6 @@ def _report_test(test: "SprtResult") -> None:
     }
     say(f"  SPRT: {findings[test.verdict]} (LLR {test.llr:+.2f}, bounds +/-{test.llr_bound:.2f})")
     if test.verdict:
-        say("  Stopping early biases the figures above. For one to quote, play a match on a new seed.")
+        say(
+            "  Stopping early biases the figures above. For one to quote, play on a new seed."
+        )

@@ -1,9 +1,35 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import click
 
 from games.errors import InputError, quote
+from selfplay.cli import completion
 
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def world(name: str, **extra: Any) -> Callable[[F], F]:
+    return click.argument(name, shell_complete=completion.worlds, **extra)
+
+
+def agent(name: str, **extra: Any) -> Callable[[F], F]:
+    shown = (
+        "AGENT..." if "nargs" in extra else "AGENT" if extra.get("required", True) else "[AGENT]"
+    )
+    return click.argument(name, metavar=shown, shell_complete=completion.agents, **extra)
+
+
+force = click.option(
+    "--force", is_flag=True, help="Make way, if the file or folder to write exists."
+)
+plain = click.option("--ascii", "plain", is_flag=True, help="Draw boards in ASCII, without colour.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."
+)
 seed = click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same result.  [default: 0]"
 )

@@ -41,9 +41,11 @@ def command_line(*words: object) -> str:
 
 def with_interval(value: float, interval: Sequence[float | None], form: str) -> str:
     """As in `+0.54 (95%: +0.52 to +0.56)`."""
+    return f"{value:{form}} (95%: {write_extent(interval, form)})"
+
+
+def write_extent(interval: Sequence[float | None], form: str) -> str:
     low, high = (None if end is None else format(end, form) for end in interval)
     if low and high:
-        extent = f"{low} to {high}"
-    else:
-        extent = f"at least {low}" if low else f"at most {high}" if high else "unbounded"
-    return f"{value:{form}} (95%: {extent})"
+        return f"{low} to {high}"
+    return f"at least {low}" if low else f"at most {high}" if high else "unbounded"

@@ -12,7 +12,9 @@ from selfplay.cli import options
 @click.command(epilog="Example: selfplay play backgammon --level easy --tutor")
 @options.world("game")
 @options.agent("agent", required=False)
-@click.option("--side", metavar="SIDE", help="first or second, or its colour.  [default: the side to move]")
+@click.option(
+    "--side", metavar="SIDE", help="first or second, or its colour.  [default: the side to move]"
+)
 @click.option("--level", metavar="LEVEL", help="easy, medium or hard.  [default: hard]")
 @click.option("--position", metavar="TEXT", help="Begin from this position.")
 @click.option("--tutor", is_flag=True, help="Say when a move gave up much, and what was better.")
@@ -36,8 +38,8 @@ def play(
 ) -> None:
     """Play GAME against an agent: the shipped one, unless you name another."""
     from games.records import Record
+    from selfplay.cli.compiling import noticing_compilation
     from selfplay.cli.conversation import Conversation
-    from selfplay.cli.progress import noticing_compilation
     from selfplay.quantities import read_seed
     from selfplay.record_files import can_be_rewritten, check_writable, find_game
     from selfplay.sitting import Sitting, at_level, find_coach, find_seat
@@ -54,10 +56,14 @@ def play(
             if record in (None, resume) and can_be_rewritten(rules, resume):
                 record, force = resume, True
         else:
-            raise InputError("a saved game has its own position and dice: leave out --position and --seed")
+            raise InputError(
+                "a saved game has its own position and dice: leave out --position and --seed"
+            )
         coach = functools.cache(lambda: find_coach(rules, sitting.opponent))
-        if tutor and not coach().has_values:
-            raise InputError(f"the tutor needs a trained agent: run selfplay train {rules.location} first")
+        if tutor and not coach().traits.has_values:
+            raise InputError(
+                f"the tutor needs a trained agent: run selfplay train {rules.location} first"
+            )
         if record is not None:
             check_writable(record, force)
         Conversation(sitting, coach, record, tutor, plain).run()

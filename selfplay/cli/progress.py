@@ -2,13 +2,10 @@
 
 import contextlib
 import sys
-import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from numba.core import event
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
@@ -16,12 +13,14 @@ from rich.table import Table
 from rich.text import Text
 
 from learners.parts.journal import Update
+from selfplay.cli.compiling import noticing_compilation
 from selfplay.cli.output import printable, say, with_interval
 from selfplay.cli.updates import describe_update
 from selfplay.plan import Plan
 from selfplay.quantities import write_duration
 from selfplay.run_folder import Row
 from selfplay.run_loop import Watcher
+from selfplay.tournaments.director import TournamentWatcher
 
 BAR_WIDTH = 20
 SECONDS_BETWEEN_LINES = 10
@@ -37,7 +36,7 @@ class Display:
         self._closing = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
-        self._closing.enter_context(_noticing_compilation(self))
+        self._closing.enter_context(noticing_compilation(self.line))
         if self.is_live:
             live = Live(
                 console=self.console,
@@ -64,26 +63,6 @@ class Display:
         row = Table.grid(padding=(0, 1))
         row.add_row(ProgressBar(1, self.share, BAR_WIDTH), Text(self.beside, no_wrap=True))
         return Group(row, Text(self.below)) if self.below else Group(row)
-
-
-@contextlib.contextmanager
-def _noticing_compilation(display: Display) -> Iterator[None]:
-    class Notice(event.Listener):  # type: ignore[misc]
-        given = False
-
-        def on_start(self, happening: object) -> None:
-            if not self.given:
-                self.given = True
-                display.line(
-                    "Compiling for this machine. This takes some seconds, and is done once."
-                )
-
-        def on_end(self, happening: object) -> None:
-            pass
-
-    # numba announces this only when it finds nothing on disk.
-    with event.install_listener("numba:compile", Notice()):
-        yield
 
 
 def describe_strength(row: Row) -> str:
@@ -136,15 +115,18 @@ class MatchDisplay(Display):
         super().__init__()
         self._unit, self._played = unit, 0
         self._last_line = time.monotonic()
-        self._lock = threading.Lock()
 
     def __call__(self, games: int, total: int) -> None:
-        with self._lock:
-            self._played = self._played % total + games  # `evaluate` plays one match after another
-            self.share, self.beside = (
-                self._played / total,
-                f"{self._played:,} of {total:,} {self._unit}",
-            )
-            if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
-                self._last_line = time.monotonic()
-                self.line(self.beside)
+        self._played = self._played % total + games  # `evaluate` plays one match after another
+        self.played(self._played, total)
+
+    def played(self, games: int, total: int) -> None:
+        self.share, self.beside = games / total, f"{games:,} of {total:,} {self._unit}"
+        if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.line(self.beside)
+
+
+class TournamentDisplay(MatchDisplay, TournamentWatcher):
+    def notice(self, text: str) -> None:
+        self.line(text)

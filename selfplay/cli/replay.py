@@ -19,13 +19,17 @@ KEYS = "Enter: on, b: back, a number: to that turn, n: next game, q: quit"
 @click.command(epilog="Example: selfplay replay checkers games.pdn")
 @options.world("game")
 @click.argument("file", type=Path)
-@click.option("--game", "first", type=click.IntRange(1), default=1, metavar="N", help="Begin at this game.")
-@click.option("--list", "only_list", is_flag=True, help="Check and list the games, even on a terminal.")
+@click.option(
+    "--game", "first", type=click.IntRange(1), default=1, metavar="N", help="Begin at this game."
+)
+@click.option(
+    "--list", "only_list", is_flag=True, help="Check and list the games, even on a terminal."
+)
 @options.plain
 @options.as_json
 def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_json: bool) -> None:
     """Check every move in a FILE of games. On a terminal, step through them."""
-    from selfplay.cli.progress import noticing_compilation
+    from selfplay.cli.compiling import noticing_compilation
     from selfplay.cli.prompts import is_interactive
     from selfplay.record_files import read_records
 
@@ -54,7 +58,13 @@ def _title(number: int, record: "Record") -> str:
 
 def _outcome(record: "Record") -> str:
     if record.error or not record.result:
-        return f"error at {record.error}" if record.error else "unfinished" if record.result is None else "drawn"
+        return (
+            f"error at {record.error}"
+            if record.error
+            else "unfinished"
+            if record.result is None
+            else "drawn"
+        )
     points = f" {abs(record.result)} points" * (abs(record.result) > 1)
     return f"{record.start.game.sides[record.result < 0]} wins{points}"
 

@@ -5,18 +5,19 @@ from typing import Any
 import click
 
 import selfplay
-from selfplay.cli import options
+from selfplay.cli import completion, options
 from selfplay.cli.output import say, say_json, say_table
 
 
 @click.command(epilog="Example: selfplay reproduce cliff --seeds 50 --set epsilon=0.05")
-@click.argument("experiment")
+@click.argument("experiment", shell_complete=completion.experiments)
 @click.option("--seeds", metavar="N", help="Runs to average.  [default: the experiment's own]")
 @options.settings
 @click.option("--out", metavar="FOLDER", help="[default: a new one in checkpoints/runs]")
 @click.option("--force", is_flag=True, help="Replace this experiment's files in --out.")
 @options.seed
 @options.workers
+@options.scheduler
 @options.as_json
 def reproduce(seed: int | None, as_json: bool, **arguments: Any) -> None:
     """Run a classic EXPERIMENT, compare its figures, and save its plot and data.

@@ -7,7 +7,7 @@ import click
 
 import selfplay
 from selfplay.cli import options
-from selfplay.cli.output import printable, say, say_json, say_table
+from selfplay.cli.output import command_line, printable, say, say_json, say_table
 
 if TYPE_CHECKING:
     from games.tasks.grid import Grid
@@ -18,21 +18,29 @@ PLAIN_ARROWS = str.maketrans("↑→↓←↗↘↙↖", "^>v</\\/\\")
 
 
 @click.command(epilog="Example: selfplay solve grid-4x3 --gamma 0.9")
-@click.argument("world")
-@click.argument("agent", required=False)
+@options.world("world")
+@options.agent("agent", required=False)
 @click.option("--method", metavar="NAME", help="policy-iteration (the default) or value-iteration.")
 @click.option("--gamma", type=float, metavar="X", help="The discount.  [default: the task's own]")
 @options.as_json
 def solve(as_json: bool, **arguments: Any) -> None:
-    """Work out a task's best policy and its values, from its exact model.
+    """Work out perfect play: a small game's value, or a task's best policy and its values.
 
-    With an AGENT, work out the exact values of that agent's policy.
+    With a task and an AGENT, work out the exact values of that agent's policy.
     """
     from selfplay.cli.progress import Display
+    from selfplay.perfect_play import GameSolution
 
     with Display():
         solution = selfplay.solve(**arguments)
-    if as_json:
+    if isinstance(solution, GameSolution):
+        if as_json:
+            say_json(solution)
+        else:
+            say(f"{arguments['world']}: {solution.states:,} positions")
+            say(f"With perfect play the first player expects {solution.value:+.5f} points.")
+            say(f"To play against it: {command_line('play', arguments['world'], 'perfect')}")
+    elif as_json:
         say_json(solution.as_data())
     else:
         report_task(solution, arguments["agent"])

@@ -19,7 +19,9 @@ MAX_CROSS_TABLE = 24
 @options.agent("agents", nargs=-1)
 @click.option("--games", metavar="N", help="Games for each pairing.  [default: 200, or the deck]")
 @click.option("--gauntlet", is_flag=True, help="Only the first agent meets the rest.")
-@click.option("--anchor", metavar="AGENT", help="Whose rating is 0.  [default: a baseline, or the last]")
+@click.option(
+    "--anchor", metavar="AGENT", help="Whose rating is 0.  [default: a baseline, or the last]"
+)
 @click.option("--out", metavar="FOLDER", help="Keep the results here, as they arrive.")
 @options.force
 @click.option("--resume", metavar="FOLDER", help="Go on with a tournament.")
@@ -40,14 +42,20 @@ def tournament(as_json: bool, **arguments: Any) -> None:
             result = selfplay.tournament(watcher=display, **arguments)
     except KeyboardInterrupt:
         if folder and display.beside:
-            words = [display.world] * bool(arguments["game"])
-            say(f"Stopped. To go on: {command_line('tournament', *words, '--resume', folder)}", err=True)
+            words = [arguments["game"]] if arguments["game"] else []
+            say(
+                f"Stopped. To go on: {command_line('tournament', *words, '--resume', folder)}",
+                err=True,
+            )
         raise
     (say_json if as_json else _report)(result)
 
 
 def _report(result: "TournamentResult") -> None:
-    say(f"{result.games:,} games ({result.distinct_games:,} distinct). Ratings are relative to {result.anchor}.")
+    say(
+        f"{result.games:,} games ({result.distinct_games:,} distinct)."
+        f" Ratings are relative to {result.anchor}."
+    )
     if result.void_pairs:
         say(f"Void pairs, in which an outside engine failed: {result.void_pairs:,}")
     if not all(match.repeatable for match in result.matches):
@@ -71,7 +79,11 @@ def _report_standings(standings: "list[Standing]", with_points: bool) -> None:
     rows = [["", "agent", "Elo", "95%", "games", "score", *["points"] * with_points]]
     for place, row in enumerate(standings, 1):
         extent = "anchor" if row.elo_interval == (0, 0) else write_extent(row.elo_interval, "+.0f")
-        figures = [f"{row.games:,}", f"{row.score or 0:6.1%}", *[f"{row.points_per_game or 0:+.3f}"] * with_points]
+        figures = [
+            f"{row.games:,}",
+            f"{row.score or 0:6.1%}",
+            *[f"{row.points_per_game or 0:+.3f}"] * with_points,
+        ]
         rows.append([f"{place:2}", row.agent, f"{round(row.elo):+5}", extent, *figures])
     say_table(rows)
 
@@ -84,7 +96,9 @@ def _report_cross_table(result: "TournamentResult") -> None:
     say(f"{whose} row's score against each column, in %")
     say("   " + "".join(f"{place:3}" for place in range(1, len(names) + 1)))
     for place, name in enumerate(names, 1):
-        cells = (f"{scores[name, other]:.0%}"[:-1] if (name, other) in scores else "." for other in names)
+        cells = (
+            f"{scores[name, other]:.0%}"[:-1] if (name, other) in scores else "." for other in names
+        )
         say(f"{place:2} " + "".join(f"{cell.replace('100', '++'):>3}" for cell in cells))
     if any(round(score, 2) == 1 for score in scores.values()):
         say("   (++ is 100)")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import selfplay
-from selfplay.cli import options
+from selfplay.cli import completion, options
 from selfplay.cli.output import command_line, say, say_json
 
 if TYPE_CHECKING:
@@ -13,8 +13,13 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: selfplay train backgammon --games 50000 --set lambda=0.9")
-@click.argument("world", required=False)
-@click.option("--learner", metavar="NAME", help="How to learn.  [default: the world's own]")
+@options.world("world", required=False)
+@click.option(
+    "--learner",
+    metavar="NAME",
+    shell_complete=completion.learners,
+    help="How to learn.  [default: the world's own]",
+)
 @click.option(
     "--games", "--episodes", "games", metavar="N", help="Train for so many games or episodes."
 )
@@ -32,9 +37,10 @@ if TYPE_CHECKING:
 )
 @options.seed
 @options.workers
+@options.scheduler
 @options.as_json
 def train(as_json: bool, **arguments: Any) -> None:
-    """Let a learner teach itself WORLD, a game, a task, gym:ID or a map in a .txt file."""
+    """Let a learner teach itself WORLD: a game, a task, gym:ID, a .txt map or a .py file."""
     from selfplay.cli.progress import TrainingDisplay
     from selfplay.run_loop import Interrupted
 
@@ -42,9 +48,9 @@ def train(as_json: bool, **arguments: Any) -> None:
         with TrainingDisplay(updates_are_results=not as_json) as display:
             run = selfplay.train(watcher=display, **arguments)
     except Interrupted as stop:
-        say(
-            f"Stopped and saved. To go on: {command_line('train', '--resume', stop.path)}", err=True
-        )
+        world = [stop.world.location] if stop.world.file else []
+        resume = command_line("train", *world, "--resume", stop.path)
+        say(f"Stopped and saved. To go on: {resume}", err=True)
         raise click.exceptions.Exit(130) from None
     if as_json:
         paths = {"run": run.path, "checkpoint": run.checkpoint}
@@ -62,4 +68,6 @@ def _report(run: "Run") -> None:
     say(f"Trained {run.episodes:,} {unit}{steps} in {write_duration(run.seconds)}.")
     say(f"Result, over {last['measured_over']:,} {unit}, {describe_strength(last)}")
     say(f"Checkpoint: {run.checkpoint}")
-    say(f"Next: {command_line('evaluate', run.plan.world.name, run.path)}")
+    say(f"Next: {command_line('evaluate', run.plan.world.location, run.path)}")
+    if unit == "games":
+        say(f"Or play it: {command_line('play', run.plan.world.location, run.path)}")

@@ -77,10 +77,16 @@ class Engine(ABC):
         self._start_process([sys.executable, "-I", "-S", "-c", WATCHDOG, str(process.pid)])
         return process
 
-    def _start_process(self, command: Sequence[str], output: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+    def _start_process(
+        self, command: Sequence[str], output: int = subprocess.DEVNULL
+    ) -> subprocess.Popen[bytes]:
         # In a session of its own it misses the terminal's Ctrl-C, which would look like a crash.
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
         self._cleanup.enter_context(process)
         self._cleanup.callback(process.kill)

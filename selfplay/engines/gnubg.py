@@ -14,7 +14,7 @@ from games.position import Position
 from learners.workers import current_halt
 from selfplay.agent_options import Options
 from selfplay.engines.engine import START_SECONDS, TIMEOUT, Engine, EngineFault, Replies
-from selfplay.playing import Agent
+from selfplay.playing import Agent, Traits
 
 HOST = "127.0.0.1"
 GAMES_FOLDER = "/usr/games"  # where Debian puts it, which is often not on PATH
@@ -43,7 +43,10 @@ class Gnubg(Engine):
             cure = "on Debian or Ubuntu run apt install gnubg; elsewhere see gnu.org/software/gnubg"
             raise InputError(f"gnubg is not installed: {cure}")
         return Agent(
-            name, game, functools.partial(cls, game, program, ply, timeout), f"gnubg's ply {ply}"
+            name,
+            game,
+            functools.partial(cls, game, program, ply, timeout),
+            Traits(f"gnubg's ply {ply}"),
         )
 
     def start(self) -> None:

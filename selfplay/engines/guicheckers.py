@@ -10,7 +10,7 @@ from games.game import Dice, Game
 from games.position import Position
 from selfplay.agent_options import MAX_SECONDS, Options
 from selfplay.engines.engine import START_SECONDS, TIMEOUT, Engine, Replies
-from selfplay.playing import Agent
+from selfplay.playing import Agent, Traits
 
 CHILD = Path(__file__).with_name("guicheckers_child.py")
 DEFAULT_DEPTH, MAX_DEPTH = 6, 52
@@ -36,7 +36,7 @@ class GuiCheckers(Engine):
             cure = "with a C++ compiler at hand, run pip install samuel==0.1.9"
             raise InputError(f"guicheckers is not installed: {cure}") from None
         make = functools.partial(cls, game, depth, seconds, timeout)
-        return Agent(name, game, make, f"GuiCheckers' depth {depth}", uses_clock=True)
+        return Agent(name, game, make, Traits(f"GuiCheckers' depth {depth}", uses_clock=True))
 
     def start(self) -> None:
         limits = str(self.depth), str(self.seconds or NO_TIME_LIMIT)

@@ -20,6 +20,8 @@ EXPERIMENTS = {
         control.GNG_Q,
         control.POLE_HOUR,
         rooms.TWO_DOORS,
+        self_play.SAMUEL,
         self_play.TD_GAMMON,
+        self_play.NEUROGAMMON,
     )
 }

@@ -10,11 +10,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from selfplay.charts import COLOURS, tidy
 from selfplay.experiments.experiment import Curves, Picture
 from selfplay.statistics import Z
 
-# Okabe and Ito's colours, which stay distinct to the colour-blind.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 PALE = ("#9ecae9", "#f5b98b", "#a1dcc4", "#e9c3d9", "#f2f2f2")
 WALL_COLOUR = "#444444"
 PANEL_INCHES, LEAST_WIDTH, MAX_COLUMNS = (5.2, 4.2), 8.0, 3
@@ -55,8 +54,7 @@ def _draw_curves(axes: Axes, curves: Curves) -> None:
     has_positive = any((np.asarray(line.get_ydata()) > 0).any() for line in axes.lines)
     for axis in curves.log if has_positive else "":
         axes.set(**{f"{axis}scale": "log"})
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
+    tidy(axes)
     axes.legend(fontsize=9, framealpha=0.9, edgecolor="none")
 
 

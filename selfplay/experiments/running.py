@@ -13,6 +13,7 @@ import numpy as np
 from games.errors import InputError, find_name
 from learners.catalog import LEARNERS
 from learners.workers import Workers
+from selfplay.cluster import open_workers
 from selfplay.experiments.catalog import EXPERIMENTS
 from selfplay.experiments.experiment import Arm, Experiment, Figure, Measured, Results
 from selfplay.files import PathLike, write_atomically
@@ -23,7 +24,6 @@ from selfplay.run_folder import RunFolder
 from selfplay.run_loop import halting_on_ctrl_c
 
 MAX_SEEDS = 1000
-JOBS_A_WORKER = 4  # at a time, between reports of progress
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ def reproduce(
     out: PathLike | None = None,
     force: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Reproduction:
     """Run an experiment with the seeds from `seed` on. A setting changes every arm that has it."""
@@ -55,7 +56,7 @@ def reproduce(
     count = experiment.seeds if seeds is None else read_count(seeds, "seeds", high=MAX_SEEDS)
     numbers = range(read_seed(seed), read_seed(read_seed(seed) + count))
     changes = _spelled_out(experiment, settings or {})
-    with Workers(workers) as pool, halting_on_ctrl_c(pool, at_once=True):
+    with open_workers(workers, scheduler) as pool, halting_on_ctrl_c(pool, at_once=True):
         if out is not None:
             _check_free(_files(Path(out), experiment), force)
         for arm in experiment.arms.values():
@@ -116,10 +117,10 @@ def _run(
     arms = list(experiment.arms)
     jobs = [functools.partial(run_arm, sent, arm, changes, seed) for seed in seeds for arm in arms]
     runs: list[Measured] = []
-    while batch := jobs[len(runs) : len(runs) + JOBS_A_WORKER * workers.count]:
-        runs += workers.run(batch)
+    for run in workers.stream(jobs):
+        runs.append(run)
         if progress:
-            progress(len(batch), len(jobs))
+            progress(1, len(jobs))
     return {
         arm: {
             name: np.array([run[name] for run in runs[place :: len(arms)]]) for name in runs[place]

@@ -87,6 +87,7 @@ class Director:
         return results.TournamentResult(
             standings=results.standings(plan.entrants, everyone, main, ratings, plan.anchor),
             anchor=plan.entrants[plan.anchor].label,
+            scores_points=self.game.results[-1] > 1,
             matches=self._summaries(),
             games=2 * len(played.valid()),
             distinct_games=len(np.unique(played.valid()["fingerprints"])),
@@ -161,7 +162,7 @@ class Director:
 
 
 def _describe_searches(agents: Sequence[Agent]) -> str:
-    searches = collections.Counter(agent.search for agent in agents if agent.search)
+    searches = collections.Counter(agent.traits.search for agent in agents if agent.traits.search)
     parts = [f"{search} for {count}" for search, count in searches.items()]
     return f"{len(agents)} agents." + f" Search: {', '.join(parts)}." * bool(parts)
 

@@ -19,6 +19,7 @@ import numpy as np
 
 from games.errors import InputError
 from selfplay.files import read_text, write_atomically
+from selfplay.folders import Folder
 from selfplay.pairs import PAIR, Played
 from selfplay.quantities import read_count, read_seed
 from selfplay.tournaments.entrants import Entrant, file_digest
@@ -41,11 +42,17 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     write_atomically(path, text.getvalue().encode(errors="replace"))
 
 
-class TournamentFolder:
+class TournamentFolder(Folder):
+    kind = "tournament"
+
     def __init__(self, path: Path) -> None:
-        self.path = path
+        super().__init__(path)
         self.plan = path / "tournament.json"
         self.games = path / "games.jsonl"
+
+    @property
+    def is_begun(self) -> bool:
+        return self.plan.is_file() or (self._lock.exists() and (self.path / "entrants").is_dir())
 
     def copy_of(self, entrant: Entrant) -> Path:
         return self.path / "entrants" / f"{entrant.digest}.safetensors"

@@ -14,6 +14,8 @@ Key = tuple[str, int, int]  # a stage, and the numbers of two entrants
 class TournamentPlan:
     game: str
     rules_version: int
+    named: list[str]
+    """The agents as the user named them."""
     entrants: list[Entrant]
     challengers: int
     """In a gauntlet, so many entrants at the head of the list meet the rest. Otherwise 0."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from selfplay.charts import COLOURS, as_plain_text, tidy
 from selfplay.files import write_atomically
@@ -19,7 +20,9 @@ def plot_ratings(result: TournamentResult, path: Path) -> None:
         groups.setdefault(row.run or row.agent, []).append(row)
     figure = Figure(figsize=(8, 4.8), layout="constrained")
     axes = figure.add_subplot()
-    handles = [_draw(axes, rows, COLOURS[n % len(COLOURS)]) for n, rows in enumerate(groups.values())]
+    handles = [
+        _draw(axes, rows, COLOURS[n % len(COLOURS)]) for n, rows in enumerate(groups.values())
+    ]
     axes.set(xlabel="games trained", ylabel="Elo, with 95% intervals")
     axes.set_title(as_plain_text(f"Ratings relative to {result.anchor}"))
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -32,10 +35,11 @@ def plot_ratings(result: TournamentResult, path: Path) -> None:
     write_atomically(path, png.getvalue())
 
 
-def _draw(axes: Axes, rows: list[Standing], colour: str) -> object:
+def _draw(axes: Axes, rows: list[Standing], colour: str) -> Line2D:
     """An unbounded end of an interval is left undrawn."""
     ratings = [row.elo for row in rows]
-    lows, highs = ([row.elo if row.elo_interval[end] is None else row.elo_interval[end] for row in rows] for end in (0, 1))
+    ends = [[row.elo if end is None else end for end in row.elo_interval] for row in rows]
+    lows, highs = zip(*ends, strict=True)
     if rows[0].episodes is None:
         axes.axhspan(lows[0], highs[0], color=colour, alpha=0.12, linewidth=0)
         return axes.axhline(ratings[0], color=colour, linestyle="--", linewidth=1.2)

@@ -36,6 +36,8 @@ class TournamentResult:
     standings: list[Standing]
     """The best first. The final's games are not in these."""
     anchor: str
+    scores_points: bool
+    """Whether a win can be worth more than one point."""
     matches: list[MatchResult]
     games: int
     distinct_games: int

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from games.catalog import stored_world
 from games.errors import InputError, find_name, quote
 from games.game import Game
 from games.world import World
@@ -40,6 +41,7 @@ def tournament(
 ) -> results.TournamentResult:
     """Rate agents by `games` games for each pairing. The arguments are those of the command."""
     watcher = watcher or TournamentWatcher()
+    folder: TournamentFolder | None
     if resume is not None:
         if out is not None and Path(out).resolve() != Path(resume).resolve():
             raise InputError("a resumed tournament stays in its own folder: leave out --out")
@@ -49,7 +51,9 @@ def tournament(
         _check_unchanged(plan, agents, games, gauntlet, anchor, seed)
         players = [reopen(rules, entrant, saved.copy_of(entrant)) for entrant in plan.entrants]
     elif game is None:
-        raise InputError("name a game and its agents, as in: selfplay tournament checkers my-run material")
+        raise InputError(
+            "name a game and its agents, as in: selfplay tournament checkers my-run material"
+        )
     else:
         rules, folder = find_game(game), None if out is None else TournamentFolder(Path(out))
         plan, players = _new_plan(rules, agents, games, gauntlet, anchor, seed)
@@ -120,7 +124,9 @@ def _same_game(given: str | World | None, plan: TournamentPlan) -> Game:
     game = find_game(stored_world(plan.game) if given is None else given)
     if (game.name, game.version) != (plan.game, plan.rules_version):
         other = "other rules of " * (game.name == plan.game)
-        raise InputError(f"the tournament was begun with {other}{quote(plan.game)}, not with {game.location}")
+        raise InputError(
+            f"the tournament was begun with {other}{quote(plan.game)}, not with {game.location}"
+        )
     return game
 
 
@@ -133,11 +139,13 @@ def _check_unchanged(
     seed: int | None,
 ) -> None:
     changed = {
-        "agents": agents and list(map(os.fspath, agents)) != plan.named,
+        "agents": agents and [os.fspath(name) for name in agents] != plan.named,
         "--games": games is not None and _pairs(games) != plan.pairs,
         "--gauntlet": gauntlet and not plan.challengers,
         "--anchor": anchor is not None and _find_anchor(plan.entrants, anchor) != plan.anchor,
         "--seed": seed not in (None, plan.seed),
     }
     for name in filter(changed.get, changed):
-        raise InputError(f"a resumed tournament keeps its own {name}: leave that out, or start a new one")
+        raise InputError(
+            f"a resumed tournament keeps its own {name}: leave that out, or start a new one"
+        )

@@ -140,11 +140,10 @@ def test_random_streams_are_uniform_repeatable_and_separate():
     assert np.bincount(stream(1, 0)) == pytest.approx([1000] * 6, abs=100)
 
 
-def test_editing_any_source_changes_the_cache_folder(tmp_path, monkeypatch):
+def test_editing_any_source_changes_the_cache_folder(tmp_path):
     (tmp_path / "games").mkdir()
-    monkeypatch.setattr(cache, "SOURCE_ROOT", tmp_path)
     folders = set()
     for text in ("a = 1", "a = 2"):
         (tmp_path / "games" / "helper.py").write_text(text)
-        folders.add(cache._folder_for.__wrapped__(("games",)))
+        folders.add(cache._folder_for.__wrapped__((tmp_path / "games",)))
     assert len(folders) == 2

@@ -56,7 +56,9 @@ def test_a_replayed_pair_is_evidence_only_if_chance_had_a_say(deterministic):
     pairs["fingerprints"][:, 0] = [1, 1, 2, 2, 3]
     pairs["left_to_chance"], pairs["void"] = [0, 0, 1, 1, 0], [0, 0, 0, 0, 1]
     assert Played(pairs).independent()["fingerprints"][:, 0].tolist() == [1, 2, 2]
-    assert selfplay.match("tic-tac-toe", deterministic, deterministic, 4000).independent_pairs < 1000
+    assert (
+        selfplay.match("tic-tac-toe", deterministic, deterministic, 4000).independent_pairs < 1000
+    )
 
 
 def test_a_sequential_test_gives_up_when_the_games_only_repeat(deterministic):
@@ -98,8 +100,8 @@ def test_bad_agent_options(cli, agent, cause):
 
 def test_an_at_sign_in_a_path_is_not_an_option():
     selfplay.train("tic-tac-toe", games=20, out="me@home")
-    assert selfplay.agent("me@home", "tic-tac-toe").search == "depth 1"
-    assert selfplay.agent("me@home@depth=3", "tic-tac-toe").search == "depth 3"
+    assert selfplay.agent("me@home", "tic-tac-toe").traits.search == "depth 1"
+    assert selfplay.agent("me@home@depth=3", "tic-tac-toe").traits.search == "depth 3"
 
 
 def test_a_clean_sweep_has_a_bound_and_no_infinity(cli):

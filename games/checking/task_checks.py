@@ -1,0 +1,67 @@
+"""Checks of a task, over episodes of random actions."""
+
+import math
+
+import numpy as np
+
+from games.checking.fault import blaming, fault_in
+from games.randomness import Random
+from games.tasks.task import ENDED, GOES_ON, OPPONENTS_TURN, Environment, Task
+
+MAX_ACTIONS = 10_000
+
+
+def check_task(task: Task, steps: int) -> None:
+    if not (1 <= task.actions <= MAX_ACTIONS and 0 <= task.gamma <= 1 and task.max_steps >= 1):
+        raise fault_in(
+            task, None, "a task needs actions from 1, max_steps from 1, and gamma from 0 to 1"
+        )
+    if not (task.states > 0 or task.ranges):
+        raise fault_in(task, None, "give the number of states, or the ranges of the observation")
+    with blaming(task):
+        if _wander(task, steps) != _wander(task, steps):
+            raise fault_in(
+                task, None, "the same seed gave other episodes: take all chance from `random`"
+            )
+
+
+def _wander(task: Task, steps: int) -> list[tuple[int, float, bytes]]:
+    environment, chance, luck, seen = task.environment(), Random(1), Random(2), []
+    step = task.max_steps
+    for _ in range(steps):
+        if step == task.max_steps or environment.continuation == ENDED or environment.cut_off:
+            environment.reset(chance)
+            _check_state(task, environment, "after reset")
+            if environment.continuation == ENDED:
+                raise fault_in(
+                    task, None, "reset must set continuation to 1, as the episode goes on"
+                )
+            step = 0
+        before, action = environment.state, luck.below(environment.actions)
+        reward, step = environment.step(action, chance), step + 1
+        place = f"after action {action} in state {before}"
+        if not math.isfinite(reward):
+            raise fault_in(task, None, f"the reward is {reward} {place}: return a finite number")
+        _check_state(task, environment, place)
+        seen.append((environment.state, reward, environment.observation.tobytes()))
+    return seen
+
+
+def _check_state(task: Task, environment: Environment, place: str) -> None:
+    state, actions, observation = environment.state, environment.actions, environment.observation
+    faults = {
+        f"state is {state} {place}: keep it from 0 to states - 1": not 0
+        <= state
+        < max(task.states, 1),
+        f"actions is {actions} {place}: keep it from 1 to {task.actions}": (
+            environment.continuation != ENDED and not 1 <= actions <= task.actions
+        ),
+        f"continuation is {environment.continuation} {place}: set it to 1, or to 0 at an ending": (
+            environment.continuation not in (GOES_ON, ENDED, OPPONENTS_TURN)
+        ),
+        f"the observation is {observation} {place}: it needs a finite number for each range": (
+            len(observation) != len(task.ranges) or not np.isfinite(observation).all()
+        ),
+    }
+    for text in filter(faults.get, faults):
+        raise fault_in(task, None, text)

@@ -1,0 +1,83 @@
+"""A folder of results, which has one writer at a time and is never overwritten."""
+
+import contextlib
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import filelock
+
+from games.errors import InputError
+
+
+class Folder(ABC):
+    kind: str
+    """What it holds, as in "run"."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = path / ".lock"
+
+    @property
+    @abstractmethod
+    def is_begun(self) -> bool:
+        """Whether it holds something of its kind, finished or not."""
+
+    @contextlib.contextmanager
+    def claimed(self, force: bool, notice: Callable[[str], None]) -> Iterator[None]:
+        """Lock an empty folder. With `force`, one that is begun is first moved aside."""
+        if force and self.is_begun:
+            notice(f"The {self.kind} that was in {self.path} is now in {self._move_aside()}.")
+        self._check_unused()
+        with self.locked():
+            self._check_unused()  # another process may have been quicker
+            yield
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer. The system drops the lock if this process is killed."""
+        lock = filelock.FileLock(self._lock, blocking=False)
+        with explaining(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                raise InputError(
+                    f"another process is writing to {self.path}: stop it first"
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _check_unused(self) -> None:
+        if self.is_begun:
+            raise InputError(
+                f"{self.path} already holds a {self.kind}: go on with --resume,"
+                " choose another --out, or move it aside with --force"
+            )
+        if self.path.exists() and (
+            not self.path.is_dir() or set(self.path.iterdir()) - {self._lock}
+        ):
+            raise InputError(f"{self.path} exists and is not an empty folder: choose another --out")
+
+    def _move_aside(self) -> Path:
+        path = self.path.resolve()
+        if Path.cwd().is_relative_to(path):
+            raise InputError(f"cannot move {self.path} aside while working inside it")
+        names = (path.with_name(f"{path.name}-old-{number}") for number in itertools.count(1))
+        with self.locked():
+            pass  # nobody is writing there; Windows cannot rename a folder while it is locked
+        with explaining(self.path):
+            return path.rename(next(name for name in names if not name.exists()))
+
+
+@contextlib.contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {path}: {error.strerror}; choose another folder"
+        ) from None
