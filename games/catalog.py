@@ -11,11 +11,11 @@ from games.checkers import CHECKERS
 from games.checking import check_once
 from games.errors import InputError, find_name, quote
 from games.game import Game
-from games.tasks.task import Task
 from games.plugins import installed
 from games.tasks import gym
 from games.tasks.catalog import TASKS
 from games.tasks.maps import map_task
+from games.tasks.task import Task
 from games.text_files import read_text
 from games.user_files import read_world, world_from_source
 from games.world import World

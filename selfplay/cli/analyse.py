@@ -115,7 +115,9 @@ def _analyse_games(game: "Game", judge: "Agent", file: Path, as_json: bool) -> N
         say(f"Judged only as far as {error}")
     for report in reports:
         say()
-        rate = f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
+        rate = (
+            f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
+        )
         say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
         rows = [
             (m.game, m.turn, with_dice(m.played), m.best, f"{m.loss:.3f}")

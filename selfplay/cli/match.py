@@ -84,6 +84,4 @@ def _report_test(test: "SprtResult") -> None:
     }
     say(f"  SPRT: {findings[test.verdict]} (LLR {test.llr:+.2f}, bounds +/-{test.llr_bound:.2f})")
     if test.verdict:
-        say(
-            "  Stopping early biases the figures above. For one to quote, play on a new seed."
-        )
+        say("  Stopping early biases the figures above. For one to quote, play on a new seed.")

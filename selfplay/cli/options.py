@@ -8,7 +8,6 @@ import click
 from games.errors import InputError, quote
 from selfplay.cli import completion
 
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 

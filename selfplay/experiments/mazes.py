@@ -2,7 +2,6 @@
 
 import numpy as np
 
-import selfplay
 from games.tasks.maps import map_task
 from games.tasks.task import Task
 from games.tasks.textbook import DYNA_MAZE_MAP
@@ -19,6 +18,7 @@ from selfplay.experiments.experiment import (
     lines,
 )
 from selfplay.in_memory import Practice
+from selfplay.task_solving import solve_task
 
 EXPLORING = {"epsilon": 0.1, "max_steps": 1_000_000}
 SETTLED = {0: "24 to 27", 5: "5 to 6", 50: "3"}  # by the number of planning steps
@@ -116,7 +116,7 @@ def greedy_path(task: Task, q: np.ndarray) -> float:
 def updates_until_good(practice: Practice) -> Measured:
     task, q = practice.world, practice.learner.state()["weights"]
     assert isinstance(task, Task)
-    shortest = greedy_path(task, selfplay.solve(task).q)
+    shortest = greedy_path(task, solve_task(task).q)
     while greedy_path(task, q) > NEARLY * shortest:
         if practice.finished:
             return {"updates": np.inf}

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-import selfplay
 from games.tasks import textbook
 from games.tasks.grid import Cell, Grid
 from games.tasks.maps import map_task
 from games.tasks.task import Task
+from learners.task_learner import task_of
 from selfplay.experiments.experiment import (
     Arm,
     Curves,
@@ -19,6 +19,7 @@ from selfplay.experiments.experiment import (
     lines,
 )
 from selfplay.in_memory import Practice
+from selfplay.task_solving import solve_task
 
 OVERWRITING = {"rate": 1, "exploration": "random"}
 
@@ -56,7 +57,7 @@ def final_q(practice: Practice) -> Measured:
 
 
 def errors_by_episode(practice: Practice) -> Measured:
-    exact = selfplay.solve(practice.world, gamma=practice.learner.settings.gamma).q
+    exact = solve_task(task_of(practice.world), gamma=practice.learner.settings.gamma).q
     errors = []
     while not practice.finished:
         practice.train(1)

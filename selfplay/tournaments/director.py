@@ -2,7 +2,9 @@
 
 import collections
 import contextlib
+import functools
 import itertools
+import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -57,7 +59,6 @@ class Director:
             watcher,
         )
         self.parts = folder.read_games() if folder else {}
-        self.openings = Openings(game, derive_seed(plan.seed, "tournament"))
         self.matches: dict[Key, MatchResult] = {}
 
     def run(self, workers: Workers) -> results.TournamentResult:
@@ -109,14 +110,15 @@ class Director:
         seconds = sum(len(left[key]) * self._seconds_a_pair(key) for key in keys) / workers.count
         title = "The main stage" if stage == MAIN else "The final, between the leaders,"
         self.watcher.notice(
-            f"{title} has {to_play:,} games to play: about {write_duration(seconds)}."
+            f"{title} has {to_play:,} games to play: about {write_duration(math.ceil(seconds))}."
         )
 
+        openings_of = functools.lru_cache(1)(self._openings)
         # Both the jobs and their results come in this order.
         batches, order = itertools.tee(
             (key, batch) for key in keys for batch in self._cut(key, left[key])
         )
-        jobs = (self._pairing(key).job(batch, self.openings) for key, batch in batches)
+        jobs = (self._pairing(key).job(batch, openings_of(key)) for key, batch in batches)
         last_table = time.monotonic()
         for (key, _), played in zip(order, workers.stream(jobs), strict=True):
             self.parts.setdefault(key, []).append(played)
@@ -140,6 +142,10 @@ class Director:
         # Each pairing has dice of its own, since the ratings take the pairings to be independent.
         seed = derive_seed(self.plan.seed, "tournament {} {} {}".format(*key))
         return Pairing(self.game, (self.agents[key[1]], self.agents[key[2]]), seed)
+
+    def _openings(self, key: Key) -> Openings:
+        """Two agents have one list for both stages, so their final goes on where they left off."""
+        return Openings(self.game, derive_seed(self.plan.seed, f"openings {sorted(key[1:])}"))
 
     def _summaries(self) -> list[MatchResult]:
         """Each pairing of the main stage that has a game to show."""

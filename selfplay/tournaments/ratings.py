@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse
 
-from games.compiled.arrays import Reals, RealTable
+from games.compiled.arrays import Ints, Reals, RealTable
 from selfplay.statistics import ELO_PER_LOGIT, Z
 
 # Each player also gets this many imagined games, half won and half lost, spread over its
@@ -41,11 +42,20 @@ class Ratings:
 
 
 def fit(
-    players: int, scores: Scores, anchor: int, games_each: int = 2, prior: float = PRIOR_GAMES
+    players: int,
+    scores: Scores,
+    anchor: int,
+    games_each: int = 2,
+    prior: float = PRIOR_GAMES,
+    labels: Ints | None = None,
 ) -> Ratings:
-    """The likeliest ratings, with the anchor's at 0. The pairings must connect all the players."""
+    """The likeliest ratings, with the anchor's at 0. The pairings must connect all the players.
+
+    `labels` has a number for each unit, in order. Units that share one are the same games, replayed
+    in other pairings by agents that play alike, and together they count as one piece of evidence.
+    """
     first, second = np.array(list(scores)).T
-    units, won, squares = np.array([(len(s), s.sum(), s @ s) for s in scores.values()]).T
+    units, won = np.array([(len(match), match.sum()) for match in scores.values()]).T
     opponents = np.bincount([*first, *second], minlength=players)
     share = 1 / np.maximum(opponents[first], opponents[second])
     imagined = prior / games_each * share
@@ -72,16 +82,24 @@ def fit(
         if size < TOLERANCE:
             break
 
-    scatter = squares - 2 * expected * won + units * expected**2 + imagined * (0.5 - coin_variance)
+    pairing = np.repeat(np.arange(len(first)), units.astype(int))  # of each unit
+    residuals = np.concatenate(list(scores.values())) - expected[pairing]
+    rows = np.tile(np.arange(len(residuals)) if labels is None else labels, 2)
+    pulls = scipy.sparse.csr_array(
+        (np.r_[residuals, -residuals], (rows, np.r_[first[pairing], second[pairing]])),
+        shape=(len(residuals) + 1, players),
+    )
+    scatter_matrix = (pulls.T @ pulls).toarray()
     # Nothing but draws would show no scatter at all, though a few more games might.
-    scatter = np.maximum(scatter, Z**2 * coin_variance * share)
+    scatter = np.bincount(pairing, residuals**2, len(first))
+    padding = np.maximum(imagined * (0.5 - coin_variance), Z**2 * coin_variance * share - scatter)
     scored = np.eye(players, dtype=bool)
     scored[first, second], scored[second, first] = won > 0, won < units
     for between in range(players):
         scored |= scored[:, [between]] & scored[[between], :]
     return Ratings(
         elo=ELO_PER_LOGIT * strengths,
-        covariance=ELO_PER_LOGIT**2 * inverse @ spread(scatter) @ inverse,
+        covariance=ELO_PER_LOGIT**2 * inverse @ (spread(padding) + scatter_matrix) @ inverse,
         model_covariance=ELO_PER_LOGIT**2 * inverse / games_each,
         scored_against=scored,
     )

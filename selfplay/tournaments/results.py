@@ -54,8 +54,14 @@ class TournamentResult:
 def rate(players: Sequence[int], games: Games, anchor: int) -> Ratings:
     """Ratings in the order of `players`, which are numbers of entrants."""
     place = {player: place for place, player in enumerate(players)}
-    scores = {(place[a], place[b]): pair_scores(games[a, b].independent()) for a, b in games}
-    return fit(len(players), scores, place[anchor])
+    evidence = {(place[a], place[b]): games[a, b].independent() for a, b in games}
+    pairs = np.concatenate(list(evidence.values()))
+    # Chance makes a pair one of a kind, even if its moves are those of another.
+    serial = np.where(pairs["left_to_chance"], np.arange(len(pairs)), -1)
+    identities = np.column_stack([np.sort(pairs["fingerprints"]), serial])
+    labels = np.unique(identities, axis=0, return_inverse=True)[1].ravel()
+    scores = {pairing: pair_scores(played) for pairing, played in evidence.items()}
+    return fit(len(players), scores, place[anchor], labels=labels)
 
 
 def standings(
