@@ -49,6 +49,7 @@ GAME = Game(
     moves=moves,
     result=result,
     max_moves=2,
+    largest=HOME,
     results=(-1, 1),
     rolls={(face,): 1 / 6 for face in range(1, 7)},
     name_move=name_move,

@@ -21,16 +21,20 @@ def never_forcing(board: Board) -> bool:
     return False
 
 
-def raw_feature_names(cells: int) -> list[str]:
-    return [f"cell {cell} {sign}" for cell in range(cells) for sign in "+-"]
+def raw_feature_names(cells: int, largest: int) -> list[str]:
+    levels = [f"{sign}{level}" for sign in "+-" for level in range(1, largest + 1)]
+    return [f"cell {cell} {level}" for cell in range(cells) for level in levels]
 
 
 @kernel
 def raw_features(board: Board, out: Vector) -> None:
-    """Two features a cell: how far its number lies above zero, and how far below."""
-    for cell in range(len(board)):
-        out[2 * cell] = max(board[cell], 0)
-        out[2 * cell + 1] = max(-board[cell], 0)
+    """For each cell and sign, whether it reaches 1, 2, ... The last one also counts any excess."""
+    levels = len(out) // (2 * len(board))
+    for level in range(levels):
+        most = 1 if level + 1 < levels else 128
+        for cell in range(len(board)):
+            out[2 * cell * levels + level] = min(max(board[cell] - level, 0), most)
+            out[(2 * cell + 1) * levels + level] = min(max(-board[cell] - level, 0), most)
 
 
 def write_position(board: Board, seat: int) -> str:

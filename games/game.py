@@ -75,6 +75,8 @@ class Game(World):
 
     features: Mapping[str, FeatureSet] = field(default_factory=dict)
     """Feature sets by name, the default first. Without any, `raw` describes each cell."""
+    largest: int = 1
+    """How far from zero a cell's number usually gets. `raw` has a feature for each step of that."""
     heuristics: Mapping[str, Callable[[Board, Board], float]] = field(default_factory=dict)
     """Fixed players by name. Each scores a move, given the boards before and after it."""
     material: Callable[[Board], float] | None = None
@@ -106,7 +108,7 @@ class Game(World):
 
     def __post_init__(self) -> None:
         if not self.features:
-            names = defaults.raw_feature_names(len(self.start.board))
+            names = defaults.raw_feature_names(len(self.start.board), max(self.largest, 1))
             object.__setattr__(self, "features", {"raw": FeatureSet(names, defaults.raw_features)})
 
     @functools.cached_property
@@ -128,7 +130,7 @@ class Game(World):
         for function, annotation in wanted:
             if function is not None:
                 as_kernel(function, numba_type(annotation)).compile()
-        self.rules  # noqa: B018
+        _ = self.rules
 
     @property
     def has_dice(self) -> bool:

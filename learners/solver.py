@@ -16,10 +16,10 @@ from learners.evaluator import Evaluator
 MAX_POSITIONS, MAX_LINKS = 500_000, 30_000_000
 SLOTS = 1 << 20  # of the hash table; a power of two, well above MAX_POSITIONS
 POSITIONS_AT_ONCE = 2000
-TOLERANCE = 1e-10
+TOLERANCE = 1e-12
 # Without dice, a side that has a won game could go round in circles for ever at no cost. A
 # discount too small to show in any figure makes it take the shortest way.
-HURRY = 1 - 1e-7
+HURRY = 1 - 1e-9
 NO_POSITION = -1
 
 

@@ -25,6 +25,7 @@ PAIR = np.dtype(
     [
         ("points", np.int64, 2),  # the first agent's, in each game
         ("fingerprints", np.int64, 2),  # a hash of each game's positions
+        ("opening", np.int64),  # a hash of the position that both began from
         ("nanoseconds", np.int64, 2),  # the thinking time of each agent
         ("moves", np.int64, 2),  # by each agent
         ("left_to_chance", np.bool_),  # whether dice or random choices had a say
@@ -140,6 +141,7 @@ def _play_game(
     """Play one game, with the first agent in `seat`, and enter it in the pair's record."""
     for move in opening:
         referee.play(move)
+    pair["opening"] = referee.history.keys[referee.history.ply]
     engines = [player for player in players if isinstance(player, Engine)]
     for engine in engines:
         engine.ready()

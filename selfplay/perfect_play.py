@@ -57,4 +57,4 @@ def loss_per_move(agent: Agent, games: int, seed: int, workers: Workers) -> floa
                             decisions += 1
                         referee.play(move)
                 number += 1
-    return round(lost / max(decisions, 1), DECIMALS)
+    return round(float(lost) / max(decisions, 1), DECIMALS)

@@ -24,7 +24,7 @@ ROLLS: Mapping[Dice, float] = {
 FIRST_ROLLS: Mapping[Dice, float] = {roll: 1 / 15 for roll in ROLLS if roll[0] != roll[1]}
 
 
-def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Game:
+def _variant(name: str, summary: str, points: dict[int, int], recipe: Recipe) -> Game:
     checkers = sum(points.values())
     return Game(
         name=name,
@@ -51,7 +51,7 @@ def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Gam
         ending="every checker is borne off",
         result_names={SINGLE: "win", GAMMON: "gammon", THREE_POINTS: "backgammon"},
         recipes={
-            "network": Recipe(games),
+            "network": recipe,
             "td-gammon": Recipe(settings={"features": "raw"}),
             "imitation": Recipe(20_000, {"teacher": "pubeval"}),
         },
@@ -59,8 +59,13 @@ def _variant(name: str, summary: str, points: dict[int, int], games: int) -> Gam
 
 
 BACKGAMMON = _variant(
-    "backgammon", "all the rules but the cube", {24: 2, 13: 5, 8: 3, 6: 5}, 150_000
+    "backgammon",
+    "all the rules but the cube",
+    {24: 2, 13: 5, 8: 3, 6: 5},
+    Recipe(150_000, {"batch": 1024}),
 )
-HYPERGAMMON = _variant("hypergammon", "three checkers a side", {24: 1, 23: 1, 22: 1}, 300_000)
-HYPERGAMMON_2 = _variant("hypergammon-2", "two checkers a side", {24: 1, 23: 1}, 200_000)
-HYPERGAMMON_1 = _variant("hypergammon-1", "one checker a side", {24: 1}, 50_000)
+HYPERGAMMON = _variant(
+    "hypergammon", "three checkers a side", {24: 1, 23: 1, 22: 1}, Recipe(300_000)
+)
+HYPERGAMMON_2 = _variant("hypergammon-2", "two checkers a side", {24: 1, 23: 1}, Recipe(200_000))
+HYPERGAMMON_1 = _variant("hypergammon-1", "one checker a side", {24: 1}, Recipe(50_000))

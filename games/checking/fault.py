@@ -17,7 +17,7 @@ HINTS = (
         r"Untyped global name '(\w+)'",
         "compiled code cannot use {0}: make it a number, a tuple, a numpy array or a function",
     ),
-    (r"reflected list|LiteralList", "a constant must be a tuple or a numpy array, not a list"),
+    (r"use of a reflected (\w+).*?variable '(\w+)'", "{1} is a {0}: make it a tuple or an array"),
     (r"Cannot unify .*? for '([A-Za-z_]\w*)", "{0} holds values of different types: keep to one"),
     (r"Can't unify return type|No conversion from", "it returns a value of the wrong type"),
     (r"Unknown attribute '(\w+)'", "compiled code does not know {0}: use a plain loop"),

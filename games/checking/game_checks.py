@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from games.checking.fault import Fault, blaming, fault_in
-from games.compiled.arrays import Boards
+from games.compiled.arrays import Board, Boards
 from games.game import Dice, Game
 from games.position import Position
 
@@ -154,10 +154,13 @@ def _checked_moves(position: Position, dice: Dice) -> Boards:
         return fault_in(game, game.moves, f"moves {text} {where(position, dice)}: {cure}")
 
     for filler in FILLERS:
-        # With room to spare, so that too many moves can be counted.
+        # Spare rows lie beyond those that it gets, to tell too many moves from other slips.
         after = np.full((2 * game.max_moves + 64, len(position.board)), filler, np.int8)
         roll = np.array(dice, np.int8)
-        count = _call(position, game.moves, roll, after)
+        try:
+            count = _call(position, game.moves, roll, after[: game.max_moves])
+        except IndexError:
+            count = _call(position, game.moves, roll, after)
         if tuple(roll) != dice:
             raise fault("changed the roll that it was given", "change only its output")
         if not isinstance(count, int | np.integer):

@@ -56,7 +56,7 @@ class RoundSettings(FeatureSettings):
     hidden: tuple[int, ...] = setting("128,64", "the units in each hidden layer", 1, MAX_UNITS)
     rate: Schedule = setting("0.003:0", "the learning rate", 0)
     round: int = setting(128, "the games played between updates of the actors' weights", 1, 4096)
-    batch: int = setting(1024, "the positions in each gradient step", 1, 65536)
+    batch: int = setting(256, "the positions in each gradient step", 1, 65536)
     device: str = setting("cpu", "where torch learns, such as cuda; actors stay on the CPU")
     threads: int = setting(1, "torch's own threads; changing this changes the weights", 1, 256)
 

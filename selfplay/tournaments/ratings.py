@@ -21,8 +21,8 @@ Scores = Mapping[tuple[int, int], Reals]
 @dataclass(frozen=True)
 class Ratings:
     elo: Reals
-    covariance: RealTable
-    """From how the units really scattered, so draws and the pairing of games are allowed for."""
+    covariances: list[RealTable]
+    """From how the results really scattered: one by one, and in groups that share an opening."""
     model_covariance: RealTable
     """What it would be if each game were an independent toss of a coin."""
     scored_against: np.ndarray
@@ -30,7 +30,8 @@ class Ratings:
 
     def interval(self, player: int, other: int) -> tuple[float | None, float | None]:
         """For how far `player` is above `other`. Nothing bounds it above if it lost no point."""
-        variance = self.covariance[[player, other, player], [player, other, other]] @ [1, 1, -2]
+        entries = [player, other, player], [player, other, other]
+        variance = max(covariance[entries] @ [1, 1, -2] for covariance in self.covariances)
         difference, error = float(self.elo[player] - self.elo[other]), Z * float(variance) ** 0.5
         return (
             difference - error if self.scored_against[player, other] else None,
@@ -51,8 +52,9 @@ def fit(
 ) -> Ratings:
     """The likeliest ratings, with the anchor's at 0. The pairings must connect all the players.
 
-    `labels` has a number for each unit, in order. Units that share one are the same games, replayed
-    in other pairings by agents that play alike, and together they count as one piece of evidence.
+    `labels` has a number for each unit, in order. Units that share one began from the same opening,
+    in different pairings. Agents that play alike then get the same result, which is no new
+    evidence.
     """
     first, second = np.array(list(scores)).T
     units, won = np.array([(len(match), match.sum()) for match in scores.values()]).T
@@ -84,12 +86,16 @@ def fit(
 
     pairing = np.repeat(np.arange(len(first)), units.astype(int))  # of each unit
     residuals = np.concatenate(list(scores.values())) - expected[pairing]
-    rows = np.tile(np.arange(len(residuals)) if labels is None else labels, 2)
-    pulls = scipy.sparse.csr_array(
-        (np.r_[residuals, -residuals], (rows, np.r_[first[pairing], second[pairing]])),
-        shape=(len(residuals) + 1, players),
-    )
-    scatter_matrix = (pulls.T @ pulls).toarray()
+
+    def scatter_matrix(groups: Ints) -> RealTable:
+        """The sum of g g^T, where g is the pull of one group of units on the ratings."""
+        places = np.r_[groups, groups], np.r_[first[pairing], second[pairing]]
+        pulls = scipy.sparse.csr_array(
+            (np.r_[residuals, -residuals], places), (len(groups) + 1, players)
+        )
+        return np.asarray((pulls.T @ pulls).toarray())
+
+    groupings = [np.arange(len(residuals)), *([] if labels is None else [labels])]
     # Nothing but draws would show no scatter at all, though a few more games might.
     scatter = np.bincount(pairing, residuals**2, len(first))
     padding = np.maximum(imagined * (0.5 - coin_variance), Z**2 * coin_variance * share - scatter)
@@ -99,7 +105,10 @@ def fit(
         scored |= scored[:, [between]] & scored[[between], :]
     return Ratings(
         elo=ELO_PER_LOGIT * strengths,
-        covariance=ELO_PER_LOGIT**2 * inverse @ (spread(padding) + scatter_matrix) @ inverse,
+        covariances=[
+            ELO_PER_LOGIT**2 * inverse @ (spread(padding) + scatter_matrix(groups)) @ inverse
+            for groups in groupings
+        ],
         model_covariance=ELO_PER_LOGIT**2 * inverse / games_each,
         scored_against=scored,
     )

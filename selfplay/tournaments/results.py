@@ -1,5 +1,6 @@
 """What a tournament found, and the files that say so."""
 
+import collections
 import dataclasses
 import json
 from collections.abc import Mapping, Sequence
@@ -55,13 +56,19 @@ def rate(players: Sequence[int], games: Games, anchor: int) -> Ratings:
     """Ratings in the order of `players`, which are numbers of entrants."""
     place = {player: place for place, player in enumerate(players)}
     evidence = {(place[a], place[b]): games[a, b].independent() for a, b in games}
-    pairs = np.concatenate(list(evidence.values()))
-    # Chance makes a pair one of a kind, even if its moves are those of another.
-    serial = np.where(pairs["left_to_chance"], np.arange(len(pairs)), -1)
-    identities = np.column_stack([np.sort(pairs["fingerprints"]), serial])
-    labels = np.unique(identities, axis=0, return_inverse=True)[1].ravel()
+    # Each opening gets a label, and a new one each time that a pairing comes back to it.
+    numbers: dict[tuple[int, int], int] = {}
+    labels = []
+    for pairs in evidence.values():
+        times = collections.Counter[int]()
+        for opening in pairs["opening"].tolist():
+            times[opening] += 1
+            labels.append(numbers.setdefault((opening, times[opening]), len(numbers)))
+    has_openings = len({opening for opening, _ in numbers}) > 1
     scores = {pairing: pair_scores(played) for pairing, played in evidence.items()}
-    return fit(len(players), scores, place[anchor], labels=labels)
+    return fit(
+        len(players), scores, place[anchor], labels=np.array(labels) if has_openings else None
+    )
 
 
 def standings(

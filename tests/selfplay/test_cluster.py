@@ -1,0 +1,119 @@
+"""A real Dask scheduler and worker processes, all on 127.0.0.1."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import distributed
+import pytest
+
+import selfplay
+from selfplay import cluster
+
+ROOT = Path(__file__).parents[2]
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@contextlib.contextmanager
+def dask(*arguments, folder, **environment):
+    command = [sys.executable, "-m", "dask", *arguments, *LOCAL]
+    with subprocess.Popen(
+        command, cwd=folder, env=os.environ | environment, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def worker(address, folder, **environment):
+    return dask("worker", address, "--no-nanny", "--nthreads", "1", folder=folder, **environment)
+
+
+def wait_for(address, count):
+    with distributed.Client(address, set_as_default=False) as client:
+        while len(client.nthreads()) != count:
+            time.sleep(0.05)
+
+
+@pytest.fixture(scope="module")
+def elsewhere(tmp_path_factory):
+    """Where the cluster runs, so that it cannot see the tests' files."""
+    return tmp_path_factory.mktemp("cluster")
+
+
+@pytest.fixture(scope="module")
+def address(elsewhere):
+    file = elsewhere / "scheduler.json"
+    with dask("scheduler", "--port", "0", "--scheduler-file", file, folder=elsewhere):
+        while not (file.exists() and file.read_text().endswith("}")):
+            time.sleep(0.05)
+        yield json.loads(file.read_text())["address"]
+
+
+def test_a_cluster_gives_what_threads_give_even_if_a_worker_is_killed(address, elsewhere):
+    game = shutil.copy(ROOT / "examples" / "race.py", "race.py")
+    with worker(address, elsewhere) as first, worker(address, elsewhere):
+        wait_for(address, 2)
+
+        class Killer(selfplay.Watcher, selfplay.TournamentWatcher):
+            victim = first
+
+            def progressed(self, episodes, seconds):
+                if episodes > 300:
+                    self.victim.kill()
+
+            def played(self, games, total):
+                self.victim.kill()
+
+        runs = [
+            selfplay.train(game, games=600, watcher=w, scheduler=s)
+            for w, s in ((None, None), (Killer(), address))
+        ]
+        assert first.poll() is not None
+        assert len({selfplay.inspect(run.path)["digest"] for run in runs}) == 1
+
+        with worker(address, elsewhere) as Killer.victim:
+            wait_for(address, 2)
+            agents = [
+                runs[0].checkpoint,
+                f"{runs[0].checkpoint}@depth=2",
+                "mcts@simulations=20",
+                "random",
+            ]
+            here = selfplay.tournament(game, agents, 200)
+            there = selfplay.tournament(game, agents, 200, scheduler=address, watcher=Killer())
+        assert (there.standings, there.final) == (here.standings, here.final)
+
+        here, there = (selfplay.reproduce("cliff", seeds=2, scheduler=s) for s in (None, address))
+        assert here.figures == there.figures
+
+
+def test_a_worker_with_another_version_is_refused(address, elsewhere, cli):
+    for package in ("games", "learners", "selfplay"):
+        shutil.copytree(ROOT / package, Path("other", package))
+    file = Path("other/selfplay/__init__.py")
+    file.write_text(file.read_text().replace(selfplay.__version__, "9.9.9"))
+    with worker(address, elsewhere, PYTHONPATH=str(Path("other").resolve())):
+        wait_for(address, 1)
+        assert cli("train backgammon --scheduler", address).is_refusal("has selfplay 9.9.9")
+    assert not Path("checkpoints").exists()
+
+
+def test_no_workers_and_no_scheduler_are_clear_errors(address, cli, monkeypatch):
+    wait_for(address, 0)
+    monkeypatch.setattr(cluster, "FIRST_WORKER_SECONDS", 0.2)
+    assert cli("match checkers random random --scheduler", address).is_refusal("has no workers")
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # reserved, and not listening
+        closed = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert cli("match checkers random random --scheduler", closed).is_refusal(
+            "no Dask scheduler answers"
+        )
