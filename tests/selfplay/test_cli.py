@@ -40,7 +40,7 @@ from selfplay.quantities import read_duration
         ("train gym:Pendulum-v1", "Discrete ones: try gym:MountainCar-v0"),
         ("train gym:Taxi-v3", "did you mean Taxi-v4?"),
         ("train gym:FrozenLake-v1 --learner linear-q", "no coordinates"),
-        ("train gym:Acrobot-v1 --set features=rbf", "lower tiles"),
+        ("train cart-pole --set features=rbf --set tiles=9", "lower tiles"),
         ("train gym:Blackjack-v1 --learner td-value --set model=known", "no known model"),
         ("train gym:Blackjack-v1 --set initial=optimistic", "as a number"),
         ("train chain --set initial=heuristic", "a task with a heuristic"),

@@ -45,10 +45,14 @@ class PressCtrlC(selfplay.Watcher):
 def test_workers_and_interruptions_change_nothing(world, learner, monkeypatch):
     plan = {"learner": learner, "games": 60, "seed": 5}
     if isinstance(selfplay.world(world), selfplay.Task):  # there are many, so each is kept short
+        monkeypatch.setattr(os, "fsync", lambda descriptor: None)
         monkeypatch.setattr(run_loop, "SNAPSHOTS", 2)
         monkeypatch.setattr(run_loop, "MEASURED_AT_END", (3, 3))
         monkeypatch.setattr(run_loop, "MEASURED", (3, 3))
         short = {"max_steps": 4 if learner == "neural-q" else 30}
+        short |= {"gng-q": {"regions": 20, "insert_every": 2}, "neural-q": {"replay": 100}}.get(
+            learner, {}
+        )
         plan["settings"] = short | {"check_every": 20, "check_episodes": 1}
     whole = selfplay.train(world, **plan, workers=1)
     with pytest.raises(KeyboardInterrupt):
