@@ -2,19 +2,16 @@
 
 import numpy as np
 
-from selfplay import Game
-
-ROWS, COLUMNS = 6, 7
-DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+from selfplay import FeatureSet, Game
 
 # The board is 42 cells, row by row from the bottom. It is always seen by the side to move:
 # 1 is a piece of its own, -1 one of the opponent's, and 0 an empty cell.
+ROWS, COLUMNS, CELLS = 6, 7, 42
 LINES = np.array(
     [
         [(row + step * up) * COLUMNS + column + step * right for step in range(4)]
-        for row in range(ROWS)
-        for column in range(COLUMNS)
-        for up, right in DIRECTIONS
+        for row, column in np.ndindex(ROWS, COLUMNS)
+        for up, right in ((0, 1), (1, 0), (1, 1), (1, -1))
         if row + 3 * up < ROWS and 0 <= column + 3 * right < COLUMNS
     ]
 )
@@ -24,9 +21,9 @@ def moves(board, roll, after):
     """Write the board after each legal move into a row of `after`, and return how many."""
     count = 0
     for column in range(COLUMNS):
-        for cell in range(column, ROWS * COLUMNS, COLUMNS):
+        for cell in range(column, CELLS, COLUMNS):
             if board[cell] == 0:
-                for other in range(ROWS * COLUMNS):
+                for other in range(CELLS):
                     after[count, other] = -board[other]  # as the next player will see it
                 after[count, cell] = -1
                 count += 1
@@ -42,9 +39,18 @@ def result(board):
     return 0 if board.all() else None
 
 
+def forcing(board):
+    """Whether either side could complete a line now. Search then looks further, whatever its depth."""
+    for a, b, c, d in LINES:
+        if abs(board[a] + board[b] + board[c] + board[d]) == 3:
+            for cell in (a, b, c, d):
+                if board[cell] == 0 and (cell < COLUMNS or board[cell - COLUMNS] != 0):
+                    return True
+    return False
+
+
 def name_move(move):
-    open_columns = np.flatnonzero(move.before.board[-COLUMNS:] == 0)
-    return str(open_columns[move.number] + 1)
+    return str(np.flatnonzero(move.before.board[-COLUMNS:] == 0)[move.number] + 1)
 
 
 def draw(view):
@@ -56,13 +62,13 @@ def draw(view):
 
 GAME = Game(
     name="connect-four",
-    board=[0] * (ROWS * COLUMNS),
+    board=[0] * CELLS,
     moves=moves,
     result=result,
     max_moves=COLUMNS,
     # The rest is optional.
+    forcing=forcing,
     name_move=name_move,
     draw=draw,
     sides=("X", "O"),
-    ending="four in a row",
 )
