@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from learners.learner import Learner
     from learners.linear.model import Linear
     from learners.settings import Settings, setting
+    from selfplay.adapters import gymnasium_env, pettingzoo_env
+    from selfplay.adapters.networks import features, torch_module
     from selfplay.agents import find_agent as agent
     from selfplay.analysis import judge_games, rate_moves
     from selfplay.checks import check
@@ -27,8 +29,11 @@ if TYPE_CHECKING:
     from selfplay.matches import MatchResult, match
     from selfplay.playing import Agent
     from selfplay.record_files import read_records
+    from selfplay.reports.writing import Report, report
     from selfplay.run_loop import Watcher
     from selfplay.solving import solve
+    from selfplay.sweeps.crew import SweepWatcher
+    from selfplay.sweeps.running import Sweep, sweep
     from selfplay.tournaments.director import TournamentWatcher
     from selfplay.tournaments.running import tournament
     from selfplay.training import Run, train
@@ -50,24 +55,33 @@ __all__ = [
     "Random",
     "Recipe",
     "Record",
+    "Report",
     "Run",
     "SelfplayError",
     "Settings",
+    "Sweep",
+    "SweepWatcher",
     "Task",
     "TournamentWatcher",
     "Watcher",
     "agent",
     "check",
     "evaluate",
+    "features",
+    "gymnasium_env",
     "inspect",
     "judge_games",
     "kernel",
     "match",
+    "pettingzoo_env",
     "rate_moves",
     "read_records",
+    "report",
     "reproduce",
     "setting",
     "solve",
+    "sweep",
+    "torch_module",
     "tournament",
     "train",
     "watch",
@@ -90,24 +104,33 @@ _HOMES = {
     "Random": "games.randomness.Random",
     "Recipe": "games.world.Recipe",
     "Record": "games.records.Record",
+    "Report": "selfplay.reports.writing.Report",
     "Run": "selfplay.training.Run",
     "SelfplayError": "games.errors.SelfplayError",
     "Settings": "learners.settings.Settings",
+    "Sweep": "selfplay.sweeps.running.Sweep",
+    "SweepWatcher": "selfplay.sweeps.crew.SweepWatcher",
     "Task": "games.tasks.task.Task",
     "TournamentWatcher": "selfplay.tournaments.director.TournamentWatcher",
     "Watcher": "selfplay.run_loop.Watcher",
     "agent": "selfplay.agents.find_agent",
     "check": "selfplay.checks.check",
     "evaluate": "selfplay.evaluation.evaluate",
+    "features": "selfplay.adapters.networks.features",
+    "gymnasium_env": "selfplay.adapters.gymnasium_env",
     "inspect": "selfplay.inspection.inspect",
     "judge_games": "selfplay.analysis.judge_games",
     "kernel": "games.compiled.kernel",
     "match": "selfplay.matches.match",
+    "pettingzoo_env": "selfplay.adapters.pettingzoo_env",
     "rate_moves": "selfplay.analysis.rate_moves",
     "read_records": "selfplay.record_files.read_records",
+    "report": "selfplay.reports.writing.report",
     "reproduce": "selfplay.experiments.running.reproduce",
     "setting": "learners.settings.setting",
     "solve": "selfplay.solving.solve",
+    "sweep": "selfplay.sweeps.running.sweep",
+    "torch_module": "selfplay.adapters.networks.torch_module",
     "tournament": "selfplay.tournaments.running.tournament",
     "train": "selfplay.training.train",
     "watch": "selfplay.episode_viewer.watch",

@@ -4,6 +4,7 @@ settings.toml         the resolved plan, which `--config` can read
 metrics.jsonl         one row for each measurement
 latest.safetensors    where `--resume` goes on from
 snapshots/            checkpoints along the way, named by the episodes trained
+tensorboard/          the rows again, for TensorBoard, if that was asked for
 """
 
 import contextlib
@@ -29,6 +30,7 @@ class RunFolder(Folder):
         self.settings = path / "settings.toml"
         self.metrics = path / "metrics.jsonl"
         self.latest = path / "latest.safetensors"
+        self.tensorboard = path / "tensorboard"
         self._snapshots = path / "snapshots"
 
     @classmethod
@@ -47,6 +49,10 @@ class RunFolder(Folder):
     def is_begun(self) -> bool:
         has_settings = self._lock.exists() and self.settings.is_file()
         return has_settings or self.newest_checkpoint() is not None
+
+    def remove_scraps(self) -> None:
+        """A kill during the very first write leaves half a file, and a folder that is not empty."""
+        self.settings.with_name(f".{self.settings.name}.tmp").unlink(missing_ok=True)
 
     def write_settings(self, toml: str) -> None:
         with explaining(self.path):

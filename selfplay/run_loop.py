@@ -6,7 +6,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +73,7 @@ class RunLoop:
         self.folder, self.workers, self.watcher = folder, workers, watcher
         # A hard kill can leave a row newer than the checkpoint. That work is done again.
         self.rows = [row for row in folder.rows() if row["episodes"] <= self.learner.episodes]
+        self.listeners: list[Callable[[Row], None]] = [watcher.measured]
         self.saved_at = self.seconds
         self.stint_size = 1
         budget = self.plan.budget
@@ -162,7 +163,8 @@ class RunLoop:
             self._save(self.folder.snapshot(episodes))
         self.folder.write_rows(self.rows)
         self._save(self.folder.latest)
-        self.watcher.measured(self.rows[-1])
+        for listener in self.listeners:
+            listener(self.rows[-1])
 
     def _measure(self, trained: int) -> Row:
         episodes = self.learner.episodes

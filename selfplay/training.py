@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import importlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +13,17 @@ from games.world import World
 from learners.learner import Learner
 from learners.schedule import Schedule
 from learners.value_learner import ValueLearner
+from learners.workers import Workers
 from selfplay.agents import get_ready
 from selfplay.checkpoint import Checkpoint
 from selfplay.cluster import open_workers
+from selfplay.extras import needing
 from selfplay.files import PathLike
 from selfplay.plan import Plan, Wishes
 from selfplay.quantities import read_count
 from selfplay.run_folder import Row, RunFolder
 from selfplay.run_loop import Interrupted, RunLoop, Watcher
+from selfplay.sweeps.folder import SweepFolder
 
 MAX_TRACED = 10_000
 Opened = Iterator[tuple[RunFolder, Checkpoint]]
@@ -56,6 +60,7 @@ def train(
     scheduler: str | None = None,
     watcher: Watcher | None = None,
     trace: int | str | None = None,
+    tensorboard: bool = False,
 ) -> Run:
     """Train a learner on a world. The arguments are those of `selfplay train`.
 
@@ -67,16 +72,38 @@ def train(
     )
     if config is not None:
         wishes = wishes.over(Wishes.from_file(Path(config), wishes.world))
+    check_tensorboard(tensorboard)
     watcher = watcher or Watcher()
     traced = 0 if trace is None else read_count(trace, "trace", high=MAX_TRACED)
     if resume is None:
-        opening = _new_run(wishes.plan(), out, force, watcher, traced)
+        opening = new_run(wishes.plan(), out, force, watcher, traced)
     elif out is None or Path(out).resolve() == Path(resume).resolve():
-        opening = _resumed_run(wishes, RunFolder(Path(resume)), watcher, traced)
+        opening = resumed_run(wishes, RunFolder(Path(resume)), watcher, traced)
     else:
         raise InputError("a resumed run stays in its own folder: leave out --out")
-    with open_workers(workers, scheduler) as pool, opening as (folder, start):
-        loop = RunLoop(start, folder, pool, watcher)
+    with open_workers(workers, scheduler) as pool:
+        return carry_out(opening, pool, watcher, tensorboard)
+
+
+def check_tensorboard(is_wanted: bool) -> None:
+    if is_wanted:
+        with needing("tensorboard", "--tensorboard"):
+            importlib.import_module("selfplay.tensorboard_log")
+
+
+def carry_out(
+    opening: contextlib.AbstractContextManager[tuple[RunFolder, Checkpoint]],
+    workers: Workers,
+    watcher: Watcher,
+    tensorboard: bool,
+) -> Run:
+    """Open a new or a resumed run, and train it to the end of its budget."""
+    with opening as (folder, start), contextlib.ExitStack() as logs:
+        loop = RunLoop(start, folder, workers, watcher)
+        if tensorboard:
+            from selfplay.tensorboard_log import logging_to
+
+            loop.listeners.append(logs.enter_context(logging_to(folder.tensorboard, loop.rows)))
         try:
             loop.run()
         except KeyboardInterrupt:
@@ -98,8 +125,8 @@ def _get_ready(learner: Learner[Any], traced: int) -> None:
 
 
 @contextlib.contextmanager
-def _new_run(
-    plan: Plan, out: PathLike | None, force: bool, watcher: Watcher, traced: int
+def new_run(
+    plan: Plan, out: PathLike | None, force: bool, watcher: Watcher, traced: int = 0
 ) -> Opened:
     start = Checkpoint(plan, plan.new_learner(), seconds=0.0)
     _get_ready(start.learner, traced)
@@ -114,7 +141,9 @@ def _new_run(
 
 
 @contextlib.contextmanager
-def _resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int) -> Opened:
+def resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int = 0) -> Opened:
+    if SweepFolder(folder.path).is_begun:
+        raise InputError(f"{folder.path} holds a sweep: resume it with selfplay.sweep")
     if not folder.is_begun:
         raise InputError(f"{folder.path} is not a run folder, so there is nothing to resume")
     with folder.locked():

@@ -19,6 +19,7 @@ from selfplay.cli import (
     match,
     play,
     replay,
+    report,
     reproduce,
     solve,
     tournament,
@@ -32,6 +33,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 @click.group(
     commands=[
         train.train,
+        report.report,
         play.play,
         match.match,
         tournament.tournament,

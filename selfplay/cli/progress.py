@@ -20,6 +20,8 @@ from selfplay.plan import Plan
 from selfplay.quantities import write_duration
 from selfplay.run_folder import Row
 from selfplay.run_loop import Watcher
+from selfplay.sweeps.crew import SweepWatcher
+from selfplay.sweeps.plans import Plans
 from selfplay.tournaments.director import TournamentWatcher
 
 BAR_WIDTH = 20
@@ -108,6 +110,35 @@ class TrainingDisplay(Display, Watcher):
         self.below = describe_strength(row)
         if not self.is_live:
             self.line(f"{self.beside}  {self.below}")
+
+
+class SweepDisplay(Display, SweepWatcher):
+    def notice(self, text: str) -> None:
+        self.line(text)
+
+    def started(self, path: Path, plans: Plans, at_once: int) -> None:
+        self._runs, world = len(plans), next(iter(plans.values())).world
+        self._first: tuple[float, float] | None = None  # the first time and share that were heard
+        self._last_line = time.monotonic()
+        runs = f"{self._runs:,} run{'s' * (self._runs > 1)}"
+        self.line(f"Sweep of {runs} on {world.name}, {at_once} at a time")
+        self.line(f"Sweep folder: {path}")
+        if any(plan.budget.seconds for plan in plans.values()):
+            self.line("With a time budget, the runs share the machine and will not repeat exactly.")
+
+    def progressed(self, share: float, ended: int) -> None:
+        now = time.monotonic()
+        then, before = self._first = self._first or (now, share)
+        self.share, self.beside = share, f"{share:4.0%}  {ended:,} of {self._runs:,} runs"
+        if share > before:
+            left = write_duration(round((now - then) * (1 - share) / (share - before)))
+            self.beside += f"  {left} left"
+        if not self.is_live and now - self._last_line >= SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            self.line(self.beside)
+
+    def ended(self, name: str, last: Row | None, error: str | None) -> None:
+        self.line(f"{name}  {describe_strength(last) if last else f'failed: {error}'}")
 
 
 class MatchDisplay(Display):

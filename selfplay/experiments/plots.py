@@ -32,7 +32,7 @@ def draw(title: str, panels: Sequence[Curves | Picture]) -> bytes:
             if isinstance(panel, Curves):
                 _draw_curves(axes, panel)
             else:
-                _draw_picture(axes, panel)
+                draw_picture(axes, panel)
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi=110)
     return png.getvalue()
@@ -58,7 +58,7 @@ def _draw_curves(axes: Axes, curves: Curves) -> None:
     axes.legend(fontsize=9, framealpha=0.9, edgecolor="none")
 
 
-def _draw_picture(axes: Axes, picture: Picture) -> None:
+def draw_picture(axes: Axes, picture: Picture, font_size: float = 10) -> None:
     shades = np.asarray(picture.shades, float)
     if picture.key:
         palette = ListedColormap(PALE[: len(picture.key)])
@@ -79,7 +79,9 @@ def _draw_picture(axes: Axes, picture: Picture) -> None:
     axes.set(xticks=[], yticks=[])
     for row, labels in enumerate(picture.labels):
         for column, label in enumerate(labels):
-            axes.text(column, row, label, ha="center", va="center", fontsize=10, parse_math=False)
+            axes.text(
+                column, row, label, ha="center", va="center", fontsize=font_size, parse_math=False
+            )
     if picture.outlines is not None:
         regions = np.asarray(picture.outlines)
         across, down = (np.diff(regions, axis=axis, append=0) != 0 for axis in (0, 1))

@@ -42,13 +42,16 @@ def arrow(grid: Grid, q: np.ndarray, cell: Cell) -> str:
     return "".join(best) or grid.mark(cell).strip("#")
 
 
-def picture(title: str, task: Task, q: np.ndarray) -> Picture:
-    grid, values = grid_of(task), best_values(q)
-    labels = [
-        arrow(grid, q, cell) + f"\n{values[grid.state(cell)]:.3g}" * bool(grid.moves_from(cell))
-        for cell in grid.cells()
-    ]
-    return Picture(title, values.reshape(grid.shape), np.reshape(labels, grid.shape).tolist())
+def picture(title: str, task: Task, q: np.ndarray, text_lines: int = 2) -> Picture:
+    """Each cell has two lines of text, if there is room: its best moves, and its value."""
+    grid = grid_of(task)
+    values, labels = best_values(q).reshape(grid.shape), np.full(grid.shape, "", object)
+    for cell in grid.cells():
+        if grid.moves_from(cell):
+            labels[cell] = "\n".join([arrow(grid, q, cell), f"{values[cell]:.3g}"][:text_lines])
+        else:
+            labels[cell], values[cell] = arrow(grid, q, cell), np.nan
+    return Picture(title, values, labels.tolist())
 
 
 def final_q(practice: Practice) -> Measured:

@@ -1,0 +1,76 @@
+"""A trained network as a plain torch module, and the features that it takes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from games.catalog import WorldLike, find_world
+from games.errors import InputError, find_name
+from games.position import Position
+from learners.linear.model import Linear
+from learners.network.rounds import RoundLearner
+from learners.network.td_gammon import TdGammon
+from selfplay.checkpoint import Checkpoint
+from selfplay.files import PathLike
+from selfplay.run_folder import checkpoint_at
+from selfplay.shipped import shipped_checkpoints
+
+if TYPE_CHECKING:
+    import torch
+
+
+def features(
+    positions: Position | Sequence[Position], name: str | None = None
+) -> NDArray[np.float32]:
+    """The numbers that describe a position to a learner, or a row of them for each of several.
+
+    `name` is one of the game's feature sets, by default its first.
+    """
+    if isinstance(positions, Position):
+        return features([positions], name).ravel()
+    games = {position.game for position in positions}
+    if len(games) != 1:
+        raise InputError("features needs at least one position, and all from the same game")
+    game = games.pop()
+    typed = name or next(iter(game.features))
+    chosen = game.features[find_name(typed, game.features, f"{game.name} feature set")]
+    rows = np.empty((len(positions), len(chosen.names)), np.float32)
+    reader = Linear(chosen, np.zeros(len(chosen.names)))  # it keeps the features of the last board
+    for row, position in zip(rows, positions, strict=True):
+        reader.value(position.board)
+        row[:] = reader.features
+    return rows
+
+
+def torch_module(checkpoint: PathLike, world: WorldLike | None = None) -> "torch.nn.Sequential":
+    """A copy of the network in a checkpoint, a run folder or, given its game, `pretrained`.
+
+    It maps features to the chances that the side to move ends above each gap between the game's
+    results. Its attribute `feature_set` is the name to give to `features`.
+    """
+    import torch
+
+    game = None if world is None else find_world(world)
+    if checkpoint == "pretrained" and game is None:
+        raise InputError('say whose network, as in torch_module("pretrained", "backgammon")')
+    shipped = shipped_checkpoints(game) if game and isinstance(checkpoint, str) else {}
+    path = shipped.get(str(checkpoint)) or checkpoint_at(Path(checkpoint))
+    learner = Checkpoint.load(path, game).learner
+    if not isinstance(learner, RoundLearner | TdGammon):
+        raise InputError(
+            f"{path} was trained by {learner.name}: give a run of network, imitation or td-gammon"
+        )
+    activation = torch.nn.Sigmoid if isinstance(learner, TdGammon) else torch.nn.ReLU
+    arrays = list(learner.weights.arrays().values())
+    module = torch.nn.Sequential()
+    for weights, biases in zip(arrays[::2], arrays[1::2], strict=True):
+        layer = torch.nn.Linear(len(weights), len(biases), device="meta")  # draws no random numbers
+        layer.weight = torch.nn.Parameter(torch.tensor(np.ascontiguousarray(weights.T)))
+        layer.bias = torch.nn.Parameter(torch.tensor(biases))
+        module.extend([layer, activation()])
+    module[-1] = torch.nn.Sigmoid()
+    module.feature_set = learner.settings.features  # type: ignore[assignment]
+    return module

@@ -1,0 +1,127 @@
+"""What was learned, where that can be seen: linear weights, and a grid's values and policy."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from games.catalog import WORLDS
+from games.game import Game
+from games.tasks.task import Task
+from selfplay.charts import as_plain_text, tidy
+from selfplay.checkpoint import Checkpoint, read_unopened
+from selfplay.experiments.plots import draw_picture
+from selfplay.experiments.rooms import grid_of, picture
+from selfplay.reports.curves import count_along, style
+from selfplay.reports.groups import Group
+from selfplay.reports.runs import RunRecord
+from selfplay.reports.sections import WIDTH, Section
+from selfplay.run_folder import checkpoint_at
+from selfplay.task_solving import action_values
+
+WEIGHTS = {"linear": "weights", "samuel": "beta"}
+"""For each linear learner, the array that its agent plays from."""
+MAX_PANELS, NAMED_WEIGHTS = 12, 10
+CELL_INCHES, MAX_GRID_INCHES, SMALLEST_WITH_VALUE, SMALLEST_WITH_ARROW = 0.8, 9.0, 0.38, 0.13
+
+Panel = Callable[[Axes], None]
+
+
+def model_sections(groups: list[Group]) -> Iterator[Section]:
+    """Averaging what several seeds learned would show an agent that none of them is."""
+    firsts = [(_title(group), group.counted[0]) for group in groups]
+    if linear := [(title, run) for title, run in firsts if run.plan["learner"] in WEIGHTS]:
+        caption = f"At each snapshot. The {NAMED_WEIGHTS} that end largest are named."
+        panels = [(title, functools.partial(_draw_weights, run)) for title, run in linear]
+        yield _section("Weights", caption, panels, min(len(panels), 2), 3.6)
+    if grids := [(title, run) for title, run in firsts if _is_on_a_grid(run)]:
+        yield _grid_section(grids)
+
+
+def _title(group: Group) -> str:
+    return group.label + f" (seed {group.counted[0].plan['seed']})" * (len(group.runs) > 1)
+
+
+def _section(
+    title: str, caption: str, panels: Sequence[tuple[str, Panel]], columns: int, row_height: float
+) -> Section:
+    if len(panels) > MAX_PANELS:
+        caption += f" These are the first {MAX_PANELS} of {len(panels)}: report the others apart."
+    shown = panels[:MAX_PANELS]
+    rows = -(-len(shown) // columns)
+
+    def draw(figure: FigureBase) -> None:
+        for place, (name, draw_panel) in enumerate(shown, 1):
+            axes = figure.add_subplot(rows, columns, place)
+            axes.set_title(as_plain_text(name), fontsize=10)
+            draw_panel(axes)
+
+    return Section(title, caption, rows * row_height, draw)
+
+
+def _built_in_world(run: RunRecord) -> object:
+    """None for a user's own world, even one that has taken a built-in name."""
+    world = WORLDS.get(run.plan["world"])
+    return world if world and world.version == run.versions.get("rules") else None
+
+
+def _draw_weights(run: RunRecord, axes: Axes) -> None:
+    history = {}
+    for path in [*run.folder.snapshots().values(), checkpoint_at(run.folder.path)]:
+        header, arrays = read_unopened(path)
+        history[header["episodes"]] = arrays[WEIGHTS[run.plan["learner"]]]
+    games = sorted(history)
+    weights = np.array([history[count] for count in games])
+    names = _feature_names(run, weights.shape[1])
+    order = np.argsort(-np.abs(weights[-1]), kind="stable")
+    if len(order) > NAMED_WEIGHTS:
+        axes.plot(games, weights[:, order[NAMED_WEIGHTS:]], color="#cccccc", linewidth=0.6)
+    named = order[:NAMED_WEIGHTS]
+    lines = [axes.plot(games, weights[:, one], **style(n))[0] for n, one in enumerate(named)]
+    labels = [f"{as_plain_text(names[one])} {weights[-1, one]:+.2g}" for one in named]
+    axes.legend(
+        lines, labels, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8, frameon=False
+    )
+    count_along(axes, "games")
+    tidy(axes)
+
+
+def _feature_names(run: RunRecord, count: int) -> Sequence[str]:
+    """The names that a user gave their features are in their file, which a report does not run."""
+    game = _built_in_world(run)
+    found = game.features.get(run.plan["settings"]["features"]) if isinstance(game, Game) else None
+    if found and len(found.names) == count:
+        return found.names
+    return [f"feature {number}" for number in range(count)]
+
+
+def _is_on_a_grid(run: RunRecord) -> bool:
+    task = _built_in_world(run)
+    return "map" in run.plan or (isinstance(task, Task) and task.grid is not None)
+
+
+def _grid_section(runs: list[tuple[str, RunRecord]]) -> Section:
+    tasks, values = [], []
+    for _, run in runs[:MAX_PANELS]:
+        learner = Checkpoint.load(checkpoint_at(run.folder.path)).learner
+        assert isinstance(learner.world, Task)
+        tasks.append(learner.world)
+        values.append(action_values(learner.world, learner.policy()))
+    rows, columns = np.max([grid_of(task).shape for task in tasks], axis=0).tolist()
+    across = int(np.clip(WIDTH // (columns * 0.5), 1, min(len(runs), 3)))
+    cell = min((WIDTH / across - 0.2) / columns, MAX_GRID_INCHES / rows, CELL_INCHES)
+
+    def draw(number: int, axes: Axes) -> None:
+        detail = (cell >= SMALLEST_WITH_ARROW) + (cell >= SMALLEST_WITH_VALUE)
+        draw_picture(
+            axes, picture("", tasks[number], values[number], detail), min(10, 18 * cell**0.7)
+        )
+
+    caption = (
+        "Arrows are the moves that the agent thinks best. Numbers and shades are its values"
+        " (max Q): the darker, the higher. Where it has seldom been, both mean little."
+    )
+    panels = [(title, functools.partial(draw, n)) for n, (title, _) in enumerate(runs)]
+    return _section("Values and policy", caption, panels, across, rows * cell + 0.45)

@@ -1,0 +1,69 @@
+"""Make a report, and write it beside its table."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+from games.errors import InputError, quote
+from selfplay.files import PathLike, write_atomically
+from selfplay.record_files import check_writable
+from selfplay.reports.curves import curve_section
+from selfplay.reports.groups import group_runs
+from selfplay.reports.models import model_sections
+from selfplay.reports.page import as_page
+from selfplay.reports.poster import as_poster
+from selfplay.reports.runs import RunRecord, read_runs
+from selfplay.reports.sections import Contents
+from selfplay.reports.summary import Line, as_cells, as_data, cautions
+from selfplay.tournaments.folder import write_csv
+
+FORMATS = {".html": as_page, ".png": as_poster}
+
+
+@dataclass(frozen=True)
+class Report:
+    path: Path
+    csv: Path
+    measure: str
+    """What strength is."""
+    unit: str
+    groups: list[Line]
+    notes: list[str]
+
+
+def report(*runs: PathLike, out: PathLike | None = None, force: bool = False) -> Report:
+    """Show how runs or sweeps went, in an .html or .png file, with the table beside it as .csv."""
+    path = _free_name() if out is None else Path(out)
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"a report's name must end in .html or .png, and {quote(path)} does not")
+    records, unmeasured = read_runs(map(Path, runs))
+    measure, unit = _common_measure(records), records[0].unit
+    csv = path.with_suffix(".csv")
+    check_writable(path, force)
+    check_writable(csv, force)
+
+    groups, shared = group_runs(records)
+    lines, notes = list(map(Line.of, groups)), list(cautions(groups, unmeasured))
+    subject = " on ".join(shared[name] for name in ("learner", "world") if name in shared)
+    title = f"{subject}: {measure}" if subject else measure
+    sections = [curve_section(groups), *model_sections(groups)]
+    contents = Contents(title, as_cells(lines, unit), notes, shared, sections)
+    write_atomically(path, FORMATS[path.suffix.lower()](contents))
+    write_csv(csv, as_data(lines))
+    return Report(path, csv, measure, unit, lines, notes)
+
+
+def _free_name() -> Path:
+    paths = (Path(f"report-{number}.html") for number in itertools.count(1))
+    return next(path for path in paths if not (path.exists() or path.with_suffix(".csv").exists()))
+
+
+def _common_measure(runs: list[RunRecord]) -> str:
+    measure: str = runs[0].rows[0]["measure"]
+    for run in runs:
+        if (other := run.rows[0]["measure"]) != measure:
+            raise InputError(
+                f"{runs[0].folder.path} measures {measure}, and {run.folder.path} {other}:"
+                " report them apart"
+            )
+    return measure

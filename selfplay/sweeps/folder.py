@@ -1,0 +1,67 @@
+"""The files of a sweep.
+
+sweep.json            the plan of every run
+lambda=0.5_seed=1/    an ordinary run folder for each run that has begun
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from games.catalog import stored_world
+from games.errors import InputError, quote
+from games.tasks.maps import map_task
+from games.world import World
+from selfplay.files import read_text, write_atomically
+from selfplay.folders import Folder, explaining
+from selfplay.plan import Wishes, names_world
+from selfplay.sweeps.plans import Plans
+
+FORMAT = 1
+
+
+class SweepFolder(Folder):
+    kind = "sweep"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.plans = path / "sweep.json"
+
+    @property
+    def is_begun(self) -> bool:
+        return self.plans.is_file()
+
+    def write_plans(self, plans: Plans) -> None:
+        runs = {name: plan.as_table() for name, plan in plans.items()}
+        with explaining(self.path):
+            text = json.dumps({"format": FORMAT, "runs": runs}, indent=1)
+            write_atomically(self.plans, text.encode())
+
+    def read_tables(self) -> dict[str, dict[str, Any]]:
+        """The plans as plain data, for which the world need not be at hand."""
+        text = read_text(self.plans)
+        try:
+            stored = json.loads(text)
+            if stored["format"] <= FORMAT:
+                tables = {name: dict(table) for name, table in stored["runs"].items()}
+                if not tables or any(
+                    name in ("", "..") or Path(name).name != name for name in tables
+                ):
+                    raise ValueError
+                return tables
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise InputError(f"{self.plans} is damaged: name its runs one by one") from None
+        raise InputError(f"{self.plans} has the newer format {stored['format']}: upgrade selfplay")
+
+    def read_plans(self, world: World | None) -> Plans:
+        """A user's own world must be given, since a stored name never runs code."""
+        tables = self.read_tables()
+        first = next(iter(tables.values()))
+        name = str(first.get("world"))
+        if world is None:
+            world = map_task(name, str(first["map"])) if "map" in first else stored_world(name)
+        elif not names_world(first, world):
+            raise InputError(f"the sweep in {self.path} is on {quote(name)}, not on {world.name}")
+        return {
+            run: Wishes.from_table(table | {"world": world}).plan() for run, table in tables.items()
+        }
