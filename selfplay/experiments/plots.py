@@ -15,7 +15,7 @@ from selfplay.experiments.experiment import Curves, Picture
 from selfplay.statistics import Z
 
 PALE = ("#9ecae9", "#f5b98b", "#a1dcc4", "#e9c3d9", "#f2f2f2")
-WALL_COLOUR = "#444444"
+WALL_COLOUR, MARKED_COLOUR = "#444444", "#fbeed0"
 PANEL_INCHES, LEAST_WIDTH, MAX_COLUMNS = (5.2, 4.2), 8.0, 3
 
 
@@ -79,6 +79,8 @@ def draw_picture(axes: Axes, picture: Picture, font_size: float = 10) -> None:
     axes.set(xticks=[], yticks=[])
     for row, labels in enumerate(picture.labels):
         for column, label in enumerate(labels):
+            if label and np.isnan(shades[row, column]):  # no wall, but a goal or a pit
+                axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, color=MARKED_COLOUR))
             axes.text(
                 column, row, label, ha="center", va="center", fontsize=font_size, parse_math=False
             )

@@ -42,13 +42,21 @@ def arrow(grid: Grid, q: np.ndarray, cell: Cell) -> str:
     return "".join(best) or grid.mark(cell).strip("#")
 
 
+def _briefly(value: float) -> str:
+    """At most about five characters, which is what a cell holds."""
+    size = abs(value)
+    return format(
+        value, ".0e" if 0 < size < 0.01 else ".2g" if size < 1 else ".3g" if size < 999 else ".0f"
+    )
+
+
 def picture(title: str, task: Task, q: np.ndarray, text_lines: int = 2) -> Picture:
     """Each cell has two lines of text, if there is room: its best moves, and its value."""
     grid = grid_of(task)
     values, labels = best_values(q).reshape(grid.shape), np.full(grid.shape, "", object)
     for cell in grid.cells():
         if grid.moves_from(cell):
-            labels[cell] = "\n".join([arrow(grid, q, cell), f"{values[cell]:.3g}"][:text_lines])
+            labels[cell] = "\n".join([arrow(grid, q, cell), _briefly(values[cell])][:text_lines])
         else:
             labels[cell], values[cell] = arrow(grid, q, cell), np.nan
     return Picture(title, values, labels.tolist())

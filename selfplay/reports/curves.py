@@ -11,11 +11,13 @@ from matplotlib.ticker import EngFormatter
 
 from selfplay.charts import COLOURS, as_plain_text, tidy
 from selfplay.reports.groups import FEWEST_FOR_BAND, Group
+from selfplay.reports.runs import RunRecord
 from selfplay.reports.sections import Section
 
 DASHES = ("-", "--", ":", "-.")
 LETTERS_ACROSS, LEGEND_ROW_INCHES = 120, 0.25
-LOG_SCALE_RATIO = 100  # losses that span more than this get a logarithmic axis
+LOG_SCALE_RATIO = 50  # figures that span more than this get a logarithmic axis
+MANY_ROWS = 30  # with more, the untrained agent may be left below the plot
 TIME_UNITS = (("hours", 3600), ("minutes", 60), ("seconds", 1))
 
 
@@ -40,6 +42,7 @@ def curve_section(groups: list[Group]) -> Section:
         caption += " For one run, it is that of each measurement."
     if max(seeds) > 1:
         caption += " For several seeds, it is that of their mean, by Student's t."
+    if any(_shown_singly(group, len(groups) == 1) for group in groups):
         caption += " Thin lines are single runs."
 
     def draw(figure: FigureBase) -> None:
@@ -64,16 +67,49 @@ def _draw_panels(figure: FigureBase, groups: list[Group]) -> None:
     panels[1, 0].set_ylabel("loss")
     count_along(panels[1, 0], "steps" if by_steps else runs[0].unit)
     panels[1, 1].set_xlabel(f"{time_unit} of training")
+    _scale_strength(panels[0, 0], runs)
+    _scale_loss(panels[1, 0], runs)
+
+
+def _scale_strength(axes: Axes, runs: list[RunRecord]) -> None:
+    """An untrained agent can be so weak that it would flatten all that comes later."""
+    strengths = np.concatenate([run.column("strength") for run in runs])
+    usual = max(abs(strengths.max()), 1)
+    if strengths.min() < -LOG_SCALE_RATIO * usual:
+        axes.set_yscale("symlog", linthresh=usual)
+        axes.set_ylim(1.5 * strengths.min(), strengths.max() + usual / 4)
+        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+    elif all(len(run.rows) > MANY_ROWS for run in runs):
+        later = np.concatenate([run.column("strength_interval")[1:] for run in runs])
+        low, high, spread = later.min(), later.max(), np.ptp(later)
+        if 0 < spread < low - strengths.min():
+            axes.set_ylim(low - spread / 2, high + spread / 4)
+            start = f"untrained: {np.mean([run.rows[0]['strength'] for run in runs]):+.2f}"
+            axes.text(0.07, 0.03, start, transform=axes.transAxes, color="#555555")
+
+
+def _scale_loss(axes: Axes, runs: list[RunRecord]) -> None:
     losses = np.concatenate([run.column("loss") for run in runs])
     losses = losses[~np.isnan(losses)]
     if len(losses) and 0 < losses.min() * LOG_SCALE_RATIO < losses.max():
-        panels[1, 0].set_yscale("log")
+        axes.set_yscale("log")
+        axes.set_ylim(losses.min() / 2, losses.max() * 2)
+
+
+def _shown_singly(group: Group, is_alone: bool) -> list[RunRecord]:
+    """Where several bands overlap, the runs that they stand for would only add clutter."""
+    if len(group.runs) == 1:
+        return []
+    counted = group.counted
+    if is_alone or len(counted) < FEWEST_FOR_BAND:
+        return group.runs
+    return [run for run in group.runs if run not in counted]
 
 
 def _draw_groups(groups: list[Group], column: str, axes: Axes, along: str, size: float) -> None:
     for number, group in enumerate(groups):
         look, x = style(number), group.mean(along) / size
-        for run in group.runs if len(group.runs) > 1 else ():
+        for run in _shown_singly(group, is_alone=len(groups) == 1):
             axes.plot(
                 run.column(along) / size, run.column(column), linewidth=0.5, alpha=0.4, **look
             )

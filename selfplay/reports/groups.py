@@ -34,7 +34,7 @@ class Group:
         runs = self.counted
         if len(runs) == 1:
             return runs[0].column(column)[np.newaxis]
-        shares = min((run.shares for run in runs), key=lambda shares: shares[-1])
+        shares = min((run.shares for run in runs), key=lambda at: (at[-1], -len(at)))
         return np.array([np.interp(shares, run.shares, run.column(column)) for run in runs])
 
     def mean(self, column: str) -> Reals:

@@ -34,7 +34,8 @@ def model_sections(groups: list[Group]) -> Iterator[Section]:
     firsts = [(_title(group), group.counted[0]) for group in groups]
     if linear := [(title, run) for title, run in firsts if run.plan["learner"] in WEIGHTS]:
         caption = f"At each snapshot. The {NAMED_WEIGHTS} that end largest are named."
-        panels = [(title, functools.partial(_draw_weights, run)) for title, run in linear]
+        looks: dict[str, int] = {}  # so that a feature looks the same in every panel
+        panels = [(title, functools.partial(_draw_weights, run, looks)) for title, run in linear]
         yield _section("Weights", caption, panels, min(len(panels), 2), 3.6)
     if grids := [(title, run) for title, run in firsts if _is_on_a_grid(run)]:
         yield _grid_section(grids)
@@ -67,7 +68,7 @@ def _built_in_world(run: RunRecord) -> object:
     return world if world and world.version == run.versions.get("rules") else None
 
 
-def _draw_weights(run: RunRecord, axes: Axes) -> None:
+def _draw_weights(run: RunRecord, looks: dict[str, int], axes: Axes) -> None:
     history = {}
     for path in [*run.folder.snapshots().values(), checkpoint_at(run.folder.path)]:
         header, arrays = read_unopened(path)
@@ -79,7 +80,8 @@ def _draw_weights(run: RunRecord, axes: Axes) -> None:
     if len(order) > NAMED_WEIGHTS:
         axes.plot(games, weights[:, order[NAMED_WEIGHTS:]], color="#cccccc", linewidth=0.6)
     named = order[:NAMED_WEIGHTS]
-    lines = [axes.plot(games, weights[:, one], **style(n))[0] for n, one in enumerate(named)]
+    styles = {one: style(looks.setdefault(names[one], len(looks))) for one in named}
+    lines = [axes.plot(games, weights[:, one], **styles[one])[0] for one in named]
     labels = [f"{as_plain_text(names[one])} {weights[-1, one]:+.2g}" for one in named]
     axes.legend(
         lines, labels, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8, frameon=False

@@ -19,11 +19,12 @@ h2 { font-size: 1.2rem; margin: 2rem 0 0; }
 p { color: #555; margin: 0.2rem 0 0.8rem; }
 img { width: 100%; }
 .table { overflow-x: auto; }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; width: 100%; font-size: 0.9rem;
+        font-variant-numeric: tabular-nums; }
 th, td { padding: 0.3rem 0.6rem; text-align: right; border-bottom: 1px solid #ddd;
          white-space: nowrap; }
 th { border-bottom: 2px solid #888; }
-tr > :first-child { text-align: left; white-space: normal; }
+tr > :first-child { text-align: left; }
 ul { background: #fdf6e3; border-left: 4px solid #e69f00; padding: 0.6rem 1rem 0.6rem 2rem; }
 code { display: inline-block; background: #f2f2f2; padding: 0 0.4rem; margin: 0.15rem 0; }
 </style>"""

@@ -8,7 +8,7 @@ from matplotlib.figure import FigureBase, SubFigure
 
 from selfplay.reports.sections import Contents, as_png
 
-LINE_INCHES, LETTERS_ACROSS, TABLE_LETTERS_ACROSS = 0.2, 165, 136
+LINE_INCHES, LETTERS_ACROSS, TABLE_LETTERS_ACROSS = 0.2, 140, 136
 MARGIN, MAX_CELL = 0.015, 50
 Part = tuple[float, Callable[[SubFigure], None]]
 """A height in inches, and what draws there."""

@@ -61,20 +61,20 @@ def _tells(line: Line, name: str) -> bool:
 def as_cells(lines: list[Line], unit: str) -> list[list[str]]:
     """The table for people, with its heading."""
     names = [name for name in _setting_names(lines) if not all(_tells(one, name) for one in lines)]
-    rows = [["runs", *names, "seeds", unit, "time", "strength", "95% interval", "over", "loss"]]
+    rows = [["runs", "seeds", unit, "time", "strength", "95% interval", "over", "loss", *names]]
     for line in lines:
         low, high = line.strength_interval
         rows.append(
             [
                 line.label,
-                *(line.settings.get(name, "") for name in names),
                 str(line.seeds),
                 f"{line.episodes:,.0f}" + " so far" * (not line.finished),
                 write_duration(line.seconds),
                 f"{line.strength:+.3f}",
                 f"{low:+.3f} to {high:+.3f}",
                 line.interval_over,
-                "" if line.loss is None else f"{line.loss:.4g}",
+                "" if line.loss is None else f"{line.loss:.3g}",
+                *(line.settings.get(name, "") for name in names),
             ]
         )
     return rows
@@ -126,7 +126,10 @@ def cautions(groups: list[Group], unmeasured: list[Path]) -> Iterator[str]:
             " another seed would do. To compare settings, train with --seeds 5."
         )
     if 2 in seeds:
-        yield "Two seeds say little: their interval is very wide, so the plots show both instead."
+        yield "Two seeds say little, so the plots show both runs in place of a band."
+    ends = [group.aligned("strength")[:, -1] for group in groups]
+    if any(len(strengths) > 1 and len(set(strengths)) == 1 for strengths in ends):
+        yield "Where the seeds agree exactly the interval has no width, yet another seed may differ."
 
 
 def _some(names: list[str]) -> str:

@@ -62,7 +62,11 @@ class Member(Watcher):
 class Crew:
     def __init__(self, members: list[Member], scheduler: str | None, tensorboard: bool) -> None:
         self.members, self.scheduler, self.tensorboard = members, scheduler, tensorboard
-        self.waiting = [member for member in members if not member.is_finished()]
+        self.waiting = [
+            member
+            for member in members
+            if not member.is_finished() or (tensorboard and not member.folder.tensorboard.exists())
+        ]
         self.is_stopping = False
 
     def run(self, at_once: int, workers_each: int | None, watcher: SweepWatcher) -> None:
