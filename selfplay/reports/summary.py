@@ -129,7 +129,7 @@ def cautions(groups: list[Group], unmeasured: list[Path]) -> Iterator[str]:
         yield "Two seeds say little, so the plots show both runs in place of a band."
     ends = [group.aligned("strength")[:, -1] for group in groups]
     if any(len(strengths) > 1 and len(set(strengths)) == 1 for strengths in ends):
-        yield "Where the seeds agree exactly the interval has no width, yet another seed may differ."
+        yield "Seeds that agree exactly give an interval of no width, yet another may differ."
 
 
 def _some(names: list[str]) -> str:

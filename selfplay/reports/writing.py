@@ -1,6 +1,7 @@
 """Make a report, and write it beside its table."""
 
 import itertools
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,24 +39,33 @@ def report(*runs: PathLike, out: PathLike | None = None, force: bool = False) ->
         raise InputError(f"a report's name must end in .html or .png, and {quote(path)} does not")
     records, unmeasured = read_runs(map(Path, runs))
     measure, unit = _common_measure(records), records[0].unit
-    csv = path.with_suffix(".csv")
-    check_writable(path, force)
-    check_writable(csv, force)
-
     groups, shared = group_runs(records)
     lines, notes = list(map(Line.of, groups)), list(cautions(groups, unmeasured))
+    csv, data = path.with_suffix(".csv"), as_data(lines)
+    check_writable(path, force)
+    check_writable(csv, force or _already_holds(csv, data))
+
     subject = " on ".join(shared[name] for name in ("learner", "world") if name in shared)
     title = f"{subject}: {measure}" if subject else measure
     sections = [curve_section(groups), *model_sections(groups)]
     contents = Contents(title, as_cells(lines, unit), notes, shared, sections)
     write_atomically(path, FORMATS[path.suffix.lower()](contents))
-    write_csv(csv, as_data(lines))
+    write_csv(csv, data)
     return Report(path, csv, measure, unit, lines, notes)
 
 
 def _free_name() -> Path:
     paths = (Path(f"report-{number}.html") for number in itertools.count(1))
     return next(path for path in paths if not (path.exists() or path.with_suffix(".csv").exists()))
+
+
+def _already_holds(csv: Path, data: list[list[object]]) -> bool:
+    """Then nothing is lost by writing it, as when a picture follows a page of the same name."""
+    if not csv.is_file():
+        return False
+    with tempfile.TemporaryDirectory() as folder:
+        write_csv(fresh := Path(folder, csv.name), data)
+        return fresh.read_bytes() == csv.read_bytes()
 
 
 def _common_measure(runs: list[RunRecord]) -> str:

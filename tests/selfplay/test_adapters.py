@@ -118,6 +118,13 @@ def test_the_torch_module_matches_compiled_inference(learner):
     assert np.array_equal(selfplay.features(positions[3], module.feature_set), rows[3])
 
 
+def test_the_shipped_network_is_found_by_name(monkeypatch):
+    run = selfplay.train("backgammon", learner="td-gammon", games=1, settings={"hidden": 7})
+    run.checkpoint.rename("backgammon.safetensors")
+    monkeypatch.setattr("selfplay.shipped.FOLDER", Path())
+    assert selfplay.torch_module("pretrained", "backgammon")[0].out_features == 7
+
+
 def test_mistakes_name_their_cure(monkeypatch):
     table = selfplay.train("cliff", episodes=1).path
     mistakes = {

@@ -135,3 +135,6 @@ def test_mistakes_are_refused_and_nothing_is_replaced(cli, sweep):
     assert Path("r.csv").read_text() == "mine" and not Path("r.html").exists()
     assert cli("report", run, "--out r.html --force").status == 0
     assert Path("r.csv").read_text().startswith("label,")
+    assert cli("report", run, "--out r.html").is_refusal("r.html exists")
+    Path("r.html").unlink()
+    assert cli("report", run, "--out r.html").status == 0  # the table is the same, so none is lost
