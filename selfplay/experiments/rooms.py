@@ -56,7 +56,9 @@ def picture(title: str, task: Task, q: np.ndarray, text_lines: int = 2) -> Pictu
     values, labels = best_values(q).reshape(grid.shape), np.full(grid.shape, "", object)
     for cell in grid.cells():
         if grid.moves_from(cell):
-            labels[cell] = "\n".join([arrow(grid, q, cell), _briefly(values[cell])][:text_lines])
+            best = arrow(grid, q, cell)
+            best = "·" if len(best) == grid.moves else best  # all are alike
+            labels[cell] = "\n".join([best, _briefly(values[cell])][:text_lines])
         else:
             labels[cell], values[cell] = arrow(grid, q, cell), np.nan
     return Picture(title, values, labels.tolist())

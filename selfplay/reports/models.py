@@ -122,8 +122,9 @@ def _grid_section(runs: list[tuple[str, RunRecord]]) -> Section:
         )
 
     caption = (
-        "Arrows are the moves that the agent thinks best. Numbers and shades are its values"
-        " (max Q): the darker, the higher. Where it has seldom been, both mean little."
+        "Arrows are the moves that the agent thinks best; a dot means that all are alike. Numbers"
+        " and shades are its values (max Q): the darker, the higher. Where it has seldom been,"
+        " both mean little."
     )
     panels = [(title, functools.partial(draw, n)) for n, (title, _) in enumerate(runs)]
     return _section("Values and policy", caption, panels, across, rows * cell + 0.45)

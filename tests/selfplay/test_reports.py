@@ -58,7 +58,7 @@ def test_the_curve_is_the_mean_of_the_seeds(sweep):
     by_games = drawn(curve_section, sweep.path)[0]
     rows = [RunFolder(run.path).rows() for run in sweep.runs[::2]]
     means = np.mean([[row["strength"] for row in one] for one in rows], axis=0)
-    np.testing.assert_allclose(by_games.lines[3].get_xydata(), list(enumerate(means)))
+    np.testing.assert_allclose(by_games.lines[0].get_xydata(), list(enumerate(means)))
 
 
 def test_few_seeds_are_not_passed_off_as_more(sweep):
