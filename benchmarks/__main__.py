@@ -6,13 +6,22 @@ import tempfile
 
 import click
 
-from benchmarks import backgammon, startup, tabular, tasks
+from benchmarks import backgammon, checkers, own_game, rating, startup, tabular, tasks
 from learners.workers import usable_cores
 
 BENCHMARKS = {
     "backgammon": backgammon.training,
     "td-gammon": backgammon.td_gammon,
     "memory": backgammon.memory,
+    "checkers": checkers.rules,
+    "checkers-linear": checkers.linear,
+    "checkers-network": checkers.network,
+    "matches": rating.matches,
+    "solving": rating.solving,
+    "gnubg": rating.gnubg,
+    "sprt": rating.sequential_test,
+    "connect-four": own_game.connect_four,
+    "cluster": own_game.cluster,
     "tic-tac-toe": tabular.tic_tac_toe,
     "task-speed": tabular.task_speed,
     "toy-text": tasks.toy_text,
@@ -22,15 +31,15 @@ BENCHMARKS = {
     "gng-q": tasks.gng_q,
     "startup": startup.startup,
 }
-SLOW = {"td-gammon", "memory", "toy-text", "gym-cart-pole", "neural-q", "pole-hour"}
+SPEEDS = ("backgammon", "checkers", "matches", "tic-tac-toe", "task-speed", "cluster", "startup")
 
 
-@click.command(epilog=f"Without a name, all but the slow ones: {', '.join(sorted(SLOW))}.")
+@click.command(epilog=f"Without a name, those of speed: {', '.join(SPEEDS)}.")
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(names: tuple[str, ...]) -> None:
     """Time selfplay beside its peers. Run it on a quiet machine."""
     print(f"{platform.platform()}, Python {platform.python_version()}, {usable_cores()} cores")
-    for name in names or [name for name in BENCHMARKS if name not in SLOW]:
+    for name in names or SPEEDS:
         print(f"\n{name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             for label, figure in BENCHMARKS[name]():

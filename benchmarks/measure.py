@@ -35,7 +35,11 @@ def run(arguments: str, **environment: str) -> Usage:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            command, stdout=output, stderr=errors, env=os.environ | environment
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+            env=os.environ | environment,
         )
         _, process.returncode, used = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started

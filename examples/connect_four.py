@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from selfplay import FeatureSet, Game
+from selfplay import Game
 
 # The board is 42 cells, row by row from the bottom. It is always seen by the side to move:
 # 1 is a piece of its own, -1 one of the opponent's, and 0 an empty cell.
@@ -40,7 +40,10 @@ def result(board):
 
 
 def forcing(board):
-    """Whether either side could complete a line now. Search then looks further, whatever its depth."""
+    """Whether either side could complete a line now.
+
+    Search then looks further, whatever its depth.
+    """
     for a, b, c, d in LINES:
         if abs(board[a] + board[b] + board[c] + board[d]) == 3:
             for cell in (a, b, c, d):

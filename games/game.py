@@ -67,7 +67,10 @@ class Game(World):
     irreversible: Callable[[Board, Board], bool] = defaults.never_irreversible
     """Whether the move from one board to the next restarts those two counts."""
     forcing: Callable[[Board], bool] = defaults.never_forcing
-    """Whether a board is too unsettled to be judged, so that search must look further."""
+    """Whether a board is too unsettled to be judged, so that search must look further.
+
+    Only a win ends that looking early, so use it where most moves are forced or lose at once.
+    """
     last_move_loses: bool = False
     """True if the side that ends the game always loses. It tells `check` that this is no slip."""
     positions: int | None = None

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from games.compiled import Compiled, helper, kernel
 from games.compiled.arrays import Board, Reals
 from games.randomness import Random
 from games.referee import Referee
+from games.rules import Rules
 
 
 class Player(Compiled):
@@ -28,37 +31,20 @@ class HeuristicPlayer(Player):
     """Plays the move that a game's own heuristic scores highest, but always takes a win."""
 
     score: Callable[[Board, Board], float]
+    scores: Reals
 
-    def __init__(self, score: Callable[[Board, Board], float]) -> None:
-        self.score = score
+    def __init__(self, rules: Rules, score: Callable[[Board, Board], float]) -> None:
+        self.score, self.scores = score, np.empty(rules.max_moves)
 
     @kernel
     def choose(self, referee: Referee) -> int:
-        board = referee.history.boards[referee.history.ply]
-        choice, best, ties = 0, -math.inf, 0
-        for move in range(referee.count):
+        board, scores = referee.history.boards[referee.history.ply], self.scores[: referee.count]
+        for move in range(len(scores)):
             opponents_points = referee.rules.result(referee.moves[move])
             if opponents_points is not None and opponents_points < 0:
                 return move
-            score = self.score(board, referee.moves[move])
-            take, best, ties = contend(score, best, ties, referee.luck)
-            if take:
-                choice = move
-        return choice
-
-
-@helper
-def contend(value: float, best: float, ties: int, luck: Random) -> tuple[bool, float, int]:
-    """One step of finding a maximum with ties broken at random.
-
-    Returns whether to take the new candidate, and the new `best` and `ties`. Taking the n-th of
-    equal candidates with chance 1/n leaves each of them equally likely.
-    """
-    if value > best:
-        return True, value, 1
-    if value == best:
-        return luck.below(ties + 1) == 0, best, ties + 1
-    return False, best, ties
+            scores[move] = self.score(board, referee.moves[move])
+        return best_of(scores, referee.luck)
 
 
 @helper

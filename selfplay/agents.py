@@ -161,7 +161,7 @@ def _tree(game: Game, simulations: int, exploration: float, seconds: float) -> P
 
 
 def _heuristic(game: Game, name: str) -> Player:
-    return HeuristicPlayer(game.heuristics[name])
+    return HeuristicPlayer(game.rules, game.heuristics[name])
 
 
 def _material(game: Game) -> Evaluator:

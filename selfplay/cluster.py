@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import selfplay
 from games.errors import InputError, SelfplayError, quote
 from learners.workers import Workers
+from selfplay.extras import needing
 
 T = TypeVar("T")
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 6, 6
@@ -52,10 +53,8 @@ class ClusterWorkers(Workers):
 
     def __init__(self, address: str, count: int | None = None) -> None:
         super().__init__(count)
-        try:
+        with needing("distributed", "--scheduler"):
             import distributed
-        except ImportError:
-            raise InputError("--scheduler needs Dask: run pip install distributed") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures reach us as errors
         self._address, self._distributed = address, distributed
         try:

@@ -56,6 +56,7 @@ def cli(monkeypatch, capsys):
     def run(*parts):
         words = [w for p in parts for w in (p.split() if isinstance(p, str) else [str(p)])]
         monkeypatch.setattr(sys, "argv", ["selfplay", *words])
+        monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)  # which `main` replaces
         status = 0
         try:
             main()

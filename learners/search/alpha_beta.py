@@ -137,6 +137,11 @@ class AlphaBeta(Search):
 
         moves = self.stack[ply * rules.max_moves : (ply + 1) * rules.max_moves]
         merits = self.merits[ply, : legal_moves(rules, board, 0, moves)]
+        # Beyond the depth nothing else limits the search, so it must not overlook a win at hand.
+        for move in range(len(merits) if depth <= 0 else 0):
+            if _wins_outright(rules, moves[move]):
+                self.lines[ply, 0], self.lines[ply, 1] = 1, move
+                return DECISIVE - history.ply - 1
         previous = history.boards[history.ply - 1]
         for move in range(len(merits)):
             merits[move] = self.memory.merits[merit_slot(self.memory, previous, moves[move])]
@@ -178,6 +183,12 @@ def _result(history: History) -> int | None:
     if history.rules.repetitions and occurrences(history) > 1:
         return 0
     return history.result()
+
+
+@helper
+def _wins_outright(rules: Rules, after: Board) -> bool:
+    points = rules.result(after)
+    return points is not None and points == -rules.best_result
 
 
 @helper

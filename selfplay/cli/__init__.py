@@ -4,7 +4,9 @@ Nothing in this package imports numba or numpy until a command runs, so `--help`
 """
 
 import os
+import signal
 import sys
+import threading
 from typing import NoReturn
 
 import click
@@ -58,6 +60,7 @@ def main() -> None:
     """Run the command line. A user's mistake ends in one line, never in a traceback."""
     # Nothing here calls on numpy's BLAS, whose idle threads would take processor time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.unraisablehook = _repeat_lost_ctrl_c
     try:
         sys.exit(selfplay.main(prog_name="selfplay", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -81,6 +84,14 @@ def main() -> None:
         # Compiled code cannot say where it failed, and a user's own file is the likely place.
         file = next(iter(USER_FILES.values()))
         _fail(f"{explain(error, file)}. Try: {command_line('check', file)}", FAILED)
+
+
+def _repeat_lost_ctrl_c(lost: "sys.UnraisableHookArgs") -> None:
+    """The compiler calls back into Python, and a Ctrl-C that lands there cannot get out."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _fail(message: str, status: int) -> NoReturn:

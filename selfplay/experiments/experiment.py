@@ -57,7 +57,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class Picture:
-    """A grid of coloured cells, each with a label. NaN is a wall."""
+    """A grid of coloured cells, each with a label. NaN is a wall or, with a label, an ending."""
 
     title: str
     shades: ArrayLike

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse
 
 from games.compiled.arrays import Ints, Reals, RealTable
 from selfplay.statistics import ELO_PER_LOGIT, Z
@@ -56,6 +55,8 @@ def fit(
     in different pairings. Agents that play alike then get the same result, which is no new
     evidence.
     """
+    import scipy.sparse  # slow to import, and a match needs none of it
+
     first, second = np.array(list(scores)).T
     units, won = np.array([(len(match), match.sum()) for match in scores.values()]).T
     opponents = np.bincount([*first, *second], minlength=players)

@@ -88,12 +88,12 @@ def test_the_json_keys(cli):
 def test_training_shows_its_strength_in_plain_lines_and_the_next_command_works(cli):
     outcome = cli("train tic-tac-toe --games 2000")
     assert outcome.err.count("points a game against random") == 21 and "\x1b" not in outcome.err
-    assert "won, drawn, lost" in cli(outcome.out.split("Next: selfplay")[1]).out
+    assert "won, drawn, lost" in cli(outcome.out.split("Next: selfplay")[1].splitlines()[0]).out
 
 
 @pytest.mark.parametrize(
     ("arguments", "shown"),
-    [("list", "pubeval"), ("list network", "Adam's"), ("list tic-tac-toe", "gamma=0.95")],
+    [("list", "pubeval"), ("list network", "learning rate"), ("list tic-tac-toe", "gamma=0.95")],
 )
 def test_list(cli, arguments, shown):
     assert shown in cli(arguments).out
