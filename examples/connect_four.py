@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from selfplay import Game
+from selfplay import FeatureSet, Game
 
 # The board is 42 cells, row by row from the bottom. It is always seen by the side to move:
 # 1 is a piece of its own, -1 one of the opponent's, and 0 an empty cell.
@@ -39,17 +39,17 @@ def result(board):
     return 0 if board.all() else None
 
 
-def forcing(board):
-    """Whether either side could complete a line now.
-
-    Search then looks further, whatever its depth.
-    """
+def chances(board, out):
+    """For each side and cell: a piece there, and the open lines through it that hold 2 and 3."""
+    out[:] = 0
+    for cell in range(CELLS):
+        out[cell], out[3 * CELLS + cell] = board[cell] == 1, board[cell] == -1
     for a, b, c, d in LINES:
-        if abs(board[a] + board[b] + board[c] + board[d]) == 3:
+        total = board[a] + board[b] + board[c] + board[d]
+        if 1 < abs(total) == abs(board[a]) + abs(board[b]) + abs(board[c]) + abs(board[d]):
             for cell in (a, b, c, d):
-                if board[cell] == 0 and (cell < COLUMNS or board[cell - COLUMNS] != 0):
-                    return True
-    return False
+                if board[cell] == 0:
+                    out[(abs(total) - 1 + 3 * (total < 0)) * CELLS + cell] += 1
 
 
 def name_move(move):
@@ -70,7 +70,7 @@ GAME = Game(
     result=result,
     max_moves=COLUMNS,
     # The rest is optional.
-    forcing=forcing,
+    features={"chances": FeatureSet([str(number) for number in range(6 * CELLS)], chances)},
     name_move=name_move,
     draw=draw,
     sides=("X", "O"),

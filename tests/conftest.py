@@ -51,10 +51,16 @@ class Outcome:
 
 @pytest.fixture
 def cli(monkeypatch, capsys):
-    """Runs the command line in this process. Words are split at spaces, except in a Path."""
+    """Runs the command line in this process.
+
+    Words are split at spaces, except in a list or a Path.
+    """
 
     def run(*parts):
-        words = [w for p in parts for w in (p.split() if isinstance(p, str) else [str(p)])]
+        words = []
+        for part in parts:
+            is_text, is_list = isinstance(part, str), isinstance(part, list)
+            words += part.split() if is_text else part if is_list else [str(part)]
         monkeypatch.setattr(sys, "argv", ["selfplay", *words])
         monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)  # which `main` replaces
         status = 0
