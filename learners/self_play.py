@@ -43,7 +43,7 @@ class SelfPlayLearner(FeatureLearner[S]):
         return (
             {}
             if isinstance(world, Game) and world.has_dice
-            else {"epsilon": 0.1, "random_plies": 4}
+            else {"epsilon": 0.05, "random_plies": 4}
         )
 
 

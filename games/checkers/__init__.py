@@ -41,9 +41,9 @@ CHECKERS = Game(
     record_format=PDN,
     recipes={
         "network": Recipe(
-            150_000, {"epsilon": 0.05, "depth": "1:2", "gamma": 0.995, "batch": 1024}
+            150_000, {"depth": "1:2", "lambda": "0.7:0", "gamma": 0.995, "batch": 1024}
         ),
-        "linear": Recipe(20_000, {"epsilon": 0.05, "features": "samuel"}),
+        "linear": Recipe(20_000, {"features": "samuel"}),
         "samuel": Recipe(5_000, {"epsilon": 0, "features": "samuel"}),
         "imitation": Recipe(20_000, {"teacher": "material@depth=3"}),
     },

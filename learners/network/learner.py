@@ -1,12 +1,13 @@
 """The `network` learner: self-play in rounds, with lambda-returns as its targets."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from games.compiled.arrays import Reals
 from games.game import Game
+from games.world import World
 from learners.learner import Stint
 from learners.network.actor import Actor
 from learners.network.inference import Network
@@ -48,6 +49,13 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
     summary = "a deep network, trained on lambda-returns from parallel self-play"
     settings_class = NetworkSettings
     default_episodes = 150_000
+
+    @classmethod
+    def suited(cls, world: World) -> Mapping[str, object]:
+        """Without dice, a game turns on tactics, which are learned far sooner with a search."""
+        if isinstance(world, Game) and world.has_dice:
+            return {}
+        return {**super().suited(world), "depth": 2, "lambda": "0.5:0.3", "batch": 512}
 
     def prepare(self) -> None:
         super().prepare()

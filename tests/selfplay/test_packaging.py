@@ -13,12 +13,12 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("games", "learners", "selfplay")
 
 
-def test_every_built_in_game_has_a_shipped_agent_that_beats_its_baseline():
+def test_every_built_in_game_has_a_strong_shipped_agent():
     for game in WORLDS.values():
         if isinstance(game, selfplay.Game):
-            assert (
-                selfplay.match(game, "pretrained", game.baselines[0], 4000).points_interval[0] > 0
-            )
+            result = selfplay.evaluate(game, "pretrained", 400)
+            loss, baseline = result.loss_per_move, result.matches[0]
+            assert baseline.points_interval[0] > 0.2 if loss is None else loss < 0.005
     assert selfplay.match("checkers", "pretrained-linear", "material").points_interval[0] > 0
     assert sum(file.stat().st_size for file in FOLDER.glob("*.safetensors")) < 10**7
 
