@@ -90,7 +90,7 @@ GAME = Game(
     levels={"easy": "noise=2", "medium": "noise=0.6"},
     recipes={
         # Nothing is left to chance, so Q can be overwritten; wide exploration reaches every reply.
-        "q-learning": Recipe(300_000, {"rate": 1, "epsilon": "1:0.5", "gamma": 0.95}),
+        "q-learning": Recipe(1_000_000, {"rate": 1, "epsilon": "1:0.5", "gamma": 0.95}),
         "network": Recipe(100_000, {"epsilon": 0.3, "random_plies": 2}),
     },
 )

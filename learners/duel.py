@@ -9,16 +9,17 @@ from learners.workers import Halt
 
 
 @kernel
-def play_out(referee: Referee, mover: Player, waiter: Player, thinking: Ints, halt: Halt) -> int:
-    """Finish the game that the referee has begun, and return the points of `mover`.
+def play_out(
+    referee: Referee, first: Player, second: Player, mover: int, thinking: Ints, halt: Halt
+) -> int:
+    """Finish the game that the referee has begun, and return the points of `first`.
 
-    Each player's nanoseconds are added to its entry in `thinking`.
+    `mover` is 0 if it is that player's turn. Each one's nanoseconds are added to `thinking`.
     """
-    turn = 0
     while not (referee.over or halt.raised):
         started = nanoseconds()
-        move = (waiter if turn else mover).choose(referee)
-        thinking[turn] += nanoseconds() - started
+        move = (second if mover else first).choose(referee)
+        thinking[mover] += nanoseconds() - started
         referee.play(move)
-        turn = 1 - turn
-    return -referee.points if turn else referee.points
+        mover = 1 - mover
+    return -referee.points if mover else referee.points

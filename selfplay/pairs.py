@@ -105,21 +105,50 @@ class Pairing:
         )
         pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
         with self.agents[0].playing() as first, self.agents[1].playing() as second:
-            for pair, number, opening in zip(pairs, numbers, openings, strict=True):
+            for index, (number, opening) in enumerate(zip(numbers, openings, strict=True)):
                 if halt.raised:
                     break
-                log = []
                 try:
-                    for seat in range(2):
-                        referee.begin(self.game.rules.start, number)
-                        referee.luck.restart(2 * number + seat)
-                        _play_game(referee, (first, second), opening, seat, pair)
-                        log += [referee.played[: referee.history.ply].copy()] if self.logged else []
+                    pairs[index], log = self._play_pair(referee, (first, second), number, opening)
                 except EngineFault as fault:
-                    pair["void"], log = True, []
+                    pairs[index]["void"], log = True, []
                     faults.append(str(fault))
                 logs += [log] * self.logged
         return Played(pairs, faults, logs, time.perf_counter() - started)
+
+    def _play_pair(
+        self, referee: Referee, players: Sequence[Player | Engine], number: int, opening: Opening
+    ) -> tuple[tuple[Any, ...], list[IntTable]]:
+        """A `PAIR`, and its games' logs."""
+        engines = [player for player in players if isinstance(player, Engine)]
+        for engine in engines:
+            engine.ready()
+        # An outside engine is not compiled, so then the same loop runs as Python.
+        loop: Any = cast(Any, play_out).py_func if engines else play_out
+        history, halt, thinking = referee.history, current_halt(), np.zeros(2, np.int64)
+        points, fingerprints, moves, draws, log = [], [], [0, 0], 0, []
+        for seat in range(2):  # the first agent's
+            referee.begin(self.game.rules.start, number)
+            referee.luck.restart(2 * number + seat)
+            for move in opening:
+                referee.play(move)
+            mover = (seat + len(opening)) % 2
+            points.append(loop(referee, *players, mover, thinking, halt))
+            fingerprints.append(hash(tuple(history.keys[: history.ply + 1].tolist())))
+            plies = history.ply - len(opening)
+            moves[mover] += (plies + 1) // 2
+            moves[1 - mover] += plies // 2
+            draws += referee.dice.draws + referee.luck.draws
+            log += [referee.played[: history.ply].copy()] if self.logged else []
+        return (
+            points,
+            fingerprints,
+            history.keys[len(opening)],
+            thinking,
+            moves,
+            draws > 0,
+            False,
+        ), log
 
     def records(self, played: Played) -> Iterator[Record]:
         """The logged games, without those of void pairs."""
@@ -133,27 +162,3 @@ class Pairing:
                 for roll, move in log.tolist():
                     record.moves.append(record.final.moves(rolls[roll])[move])
                 yield record
-
-
-def _play_game(
-    referee: Referee, players: Sequence[Player | Engine], opening: Opening, seat: int, pair: Any
-) -> None:
-    """Play one game, with the first agent in `seat`, and enter it in the pair's record."""
-    for move in opening:
-        referee.play(move)
-    pair["opening"] = referee.history.keys[referee.history.ply]
-    engines = [player for player in players if isinstance(player, Engine)]
-    for engine in engines:
-        engine.ready()
-    mover = (seat + len(opening)) % 2  # the agent that moves first after the opening
-    order, thinking = slice(None, None, -1 if mover else 1), np.zeros(2, np.int64)
-    # An outside engine is not compiled, so then the same loop runs as Python.
-    loop: Any = cast(Any, play_out).py_func if engines else play_out
-    points = loop(referee, *players[order], thinking, current_halt())
-    history = referee.history
-    plies = history.ply - len(opening)
-    pair["points"][seat] = -points if mover else points
-    pair["fingerprints"][seat] = hash(tuple(history.keys[: history.ply + 1].tolist()))
-    pair["nanoseconds"][order] += thinking
-    pair["moves"][order] += (plies + 1) // 2, plies // 2
-    pair["left_to_chance"] |= referee.dice.draws + referee.luck.draws > 0

@@ -26,7 +26,7 @@ from selfplay.run_folder import Row, RunFolder
 
 SNAPSHOTS = 20
 # A long run is measured between snapshots too, about this often.
-EPISODES_BETWEEN_MARKS, SECONDS_BETWEEN_MARKS, MAX_MARKS_PER_SNAPSHOT = 10_000, 10, 10
+EPISODES_BETWEEN_MARKS, SECONDS_BETWEEN_MARKS, MAX_MARKS_PER_SNAPSHOT = 30_000, 10, 10
 SECONDS_BETWEEN_SAVES = 15
 STINT_SECONDS, MAX_STINT_GROWTH, MAX_STINT = 0.1, 4, 100_000
 # A measurement plays one game for so many of training, within these limits. The last is larger.

@@ -9,6 +9,7 @@ Objects are made in Python, which keeps alive all that their slots point to.
 """
 
 import functools
+import struct
 import typing
 from typing import Any, Self, cast
 
@@ -23,7 +24,8 @@ from numba.np.arrayobj import populate_array
 
 from games.compiled.kernels import Kernel, as_kernel, numba_type
 
-SLOT = ir.IntType(64)
+SLOT, SLOT_BYTES = ir.IntType(64), 8
+NUMBERS = {types.int64: "q", types.float64: "d", types.boolean: "?"}  # as `struct` calls them
 
 
 class Compiled:
@@ -52,18 +54,20 @@ class Field:
     def __init__(self, name: str, kind: Any, slot: int, is_method: bool = False) -> None:
         self.name, self.kind, self.slot, self.is_method = name, kind, slot, is_method
         self.end = slot + 1 + (kind.ndim if isinstance(kind, types.Array) else 0)
-        self.is_number = kind in (types.int64, types.float64, types.boolean)
+        self.is_number = isinstance(kind, types.Type) and kind in NUMBERS
+        if self.is_number:
+            self._number = struct.Struct(NUMBERS[kind])
 
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is None:
             return self
         if self.is_number:
-            return self._cell(instance)[0].item()
+            return self._number.unpack_from(instance._slots, self.slot * SLOT_BYTES)[0]
         return vars(instance)[self.name]
 
     def __set__(self, instance: Any, value: Any) -> None:
         if self.is_number:
-            self._cell(instance)[0] = value
+            self._number.pack_into(instance._slots, self.slot * SLOT_BYTES, value)
             return
         if isinstance(self.kind, templates.Signature):
             value = as_kernel(value, self.kind)
@@ -75,9 +79,6 @@ class Field:
             words = [array.ctypes.data, *array.shape]
         instance._slots[self.slot : self.end] = words
         vars(instance)[self.name] = value
-
-    def _cell(self, instance: Any) -> Any:
-        return instance._slots[self.slot : self.end].view(self.kind.name)
 
     def _address_of(self, value: Any, kind: "ObjectType") -> int:
         if not isinstance(value, kind.python_class):

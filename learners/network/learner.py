@@ -1,6 +1,7 @@
 """The `network` learner: self-play in rounds, with lambda-returns as its targets."""
 
 import functools
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -27,6 +28,9 @@ class NetworkSettings(SelfPlaySettings, RoundSettings):
     gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
 
 
+_thread = threading.local()
+
+
 def new_actor(game: Game, settings: NetworkSettings, seed: int, weights: Weights) -> Actor:
     network = Network(game, game.features[settings.features], weights, rectified=True)
     return Actor(SelfPlay(game, settings, seed, network), network, settings.gamma)
@@ -40,7 +44,12 @@ def play(
     games: range,
     progress: Reals,
 ) -> Experience:
-    actor = new_actor(game, settings, seed, weights)
+    # Making an actor takes as long as a game, so a thread keeps its last. It reads the weights
+    # where they lie, and remembers nothing of its games.
+    wanted = game, settings, seed, weights
+    if getattr(_thread, "made_for", None) != wanted:
+        _thread.actor, _thread.made_for = new_actor(*wanted), wanted
+    actor: Actor = _thread.actor
     return actor.gather(games, progress, settings.lambda_.at(progress))
 
 

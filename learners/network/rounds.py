@@ -35,7 +35,7 @@ MAX_LAYERS, MAX_UNITS = 8, 2048
 # Early on the network changes fast, and games go stale quickly. So rounds start small and grow
 # with the games played.
 SMALLEST_ROUND, GAMES_PER_GROWTH = 16, 400
-SMALLEST_JOB = 4
+SMALLEST_JOB = 2
 
 
 @dataclass(frozen=True)

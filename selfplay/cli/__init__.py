@@ -3,6 +3,8 @@
 Nothing in this package imports numba or numpy until a command runs, so `--help` answers at once.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -60,6 +62,10 @@ def main() -> None:
     """Run the command line. A user's mistake ends in one line, never in a traceback."""
     # Nothing here calls on numpy's BLAS, whose idle threads would take processor time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes a great many objects that live for ever. Looking through them for
+    # garbage, then and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.unraisablehook = _repeat_lost_ctrl_c
     try:
         sys.exit(selfplay.main(prog_name="selfplay", standalone_mode=False))
