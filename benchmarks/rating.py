@@ -32,7 +32,7 @@ def solving() -> Figures:
     program = shutil.which("makehyper") or f"{GAMES_FOLDER}/makehyper"
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     subprocess.run(
-        [program, "--checkers", "2", "--outfile", "hyper.bd"], check=True, capture_output=True
+        [program, "--chequers", "2", "--outfile", "hyper.bd"], check=True, capture_output=True
     )
     theirs = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
     yield (

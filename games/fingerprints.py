@@ -1,11 +1,13 @@
 """A number that changes when code would behave differently, but not with its comments or layout."""
 
 import ast
+import dis
 import hashlib
 import inspect
 import textwrap
-from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +18,16 @@ def fingerprint(*parts: object) -> int:
     """Of values, and of functions with every function and constant that they use."""
     text = "\n".join(_describe(parts, set()))
     return int(hashlib.sha256(text.encode()).hexdigest()[:12], 16)
+
+
+def values_used(function: Callable[..., Any]) -> dict[str, Any]:
+    """The outer variables that a function names, inside its comprehensions too."""
+    used, codes = dict(inspect.getclosurevars(function).nonlocals), [function.__code__]
+    for code in codes:
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+        used |= {name: function.__globals__[name] for name in names & function.__globals__.keys()}
+    return used
 
 
 def _describe(value: object, seen: set[object]) -> Iterator[str]:
@@ -32,10 +44,7 @@ def _describe(value: object, seen: set[object]) -> Iterator[str]:
         if value not in seen:
             seen.add(value)
             yield _code_of(value)
-            used = inspect.getclosurevars(value)
-            yield from _describe(
-                [*sorted({**used.globals, **used.nonlocals}.items()), value.__defaults__], seen
-            )
+            yield from _describe([*sorted(values_used(value).items()), value.__defaults__], seen)
     else:
         yield getattr(value, "__name__", None) or str(value)
 

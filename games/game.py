@@ -73,6 +73,8 @@ class Game(World):
     """
     last_move_loses: bool = False
     """True if the side that ends the game always loses. It tells `check` that this is no slip."""
+    lopsided: bool = False
+    """True if some side never wins by random moves. It tells `check` that this is no slip."""
     positions: int | None = None
     """An upper bound on the number of boards, if they are few enough for a table."""
 
@@ -110,13 +112,21 @@ class Game(World):
     """Agent options for `play --level`, where the usual ones do not suit."""
 
     def __post_init__(self) -> None:
+        cells = np.asarray(self.board)
+        if cells.ndim != 1 or (cells != cells.astype(np.int8)).any():
+            raise InputError(
+                "board must be a flat list of whole numbers from -128 to 127."
+                " For rows and columns, use board.reshape inside your functions"
+            )
+        if not isinstance(self.features, Mapping) or len(self.sides) != 2:
+            raise InputError("features must be a dictionary of FeatureSet, and sides two names")
         if not self.features:
             names = defaults.raw_feature_names(len(self.start.board), max(self.largest, 1))
             object.__setattr__(self, "features", {"raw": FeatureSet(names, defaults.raw_features)})
 
     @functools.cached_property
     def start(self) -> Position:
-        return Position(self, np.array(self.board, np.int8).ravel(), seat=0)
+        return Position(self, np.array(self.board, np.int8), seat=0)
 
     @functools.cached_property
     def rules(self) -> Rules:
@@ -145,9 +155,19 @@ class Game(World):
             board, seat = self.read_position(text.strip())
             if board.shape != self.start.board.shape:
                 raise InputError(f"it needs {len(self.start.board)} numbers")
+            self._try_out(Position(self, board, seat))
         except InputError as error:
             raise InputError(f"{quote(text)} is not a {self.name} position: {error}") from None
         return Position(self, board, seat)
+
+    def _try_out(self, position: Position) -> None:
+        """The default notation can write any board, whether or not the rules can cope with it."""
+        if self.read_position is defaults.read_position:
+            try:
+                for dice in self.rolls:
+                    position.moves(dice)
+            except (ArithmeticError, IndexError, ValueError):
+                raise InputError("the rules cannot play from it") from None
 
     def roll_number(self, dice: Sequence[int] | None) -> int:
         """The place in `rolls` of a roll, whichever way round its dice are given."""

@@ -49,10 +49,12 @@ class Position:
         game, rules = self.game, self.game.rules
         roll = rules.rolls[game.roll_number(dice)]
         rows = rules.new_boards(rules.max_moves)
-        after, rolled = rows[: rules.moves(self.board, roll, rows)], tuple(roll.tolist())
+        count, rolled = rules.moves(self.board, roll, rows), tuple(roll.tolist())
+        if count < 1:
+            raise ValueError(f"moves found no move at {self}, though the game is not over")
         return [
             Move(self, rolled, number, Position(game, board, 1 - self.seat))
-            for number, board in enumerate(after)
+            for number, board in enumerate(rows[:count])
         ]
 
     def move(self, text: str, dice: Sequence[int] | None = None) -> "Move":

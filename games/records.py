@@ -104,6 +104,8 @@ def _read_plain(game: "Game", text: str) -> Iterator[Record]:
 def _apply_tag(record: Record, name: str, quoted: str) -> None:
     try:
         value = json.loads(quoted)
+        if name == "Result" and int(value) not in (0, *record.start.game.results):
+            raise ValueError(value)
         record.result = int(value) if name == "Result" else record.result
     except ValueError:
         record.error = f"its {name} tag is damaged"

@@ -46,6 +46,16 @@ def world_from_source(source: bytes, location: str) -> World:
 @functools.cache
 def _load(source: bytes, location: str) -> World:
     module = _run(source, location)
+    try:
+        world = _stamped(_world_in(module, location), module)
+    except (AttributeError, TypeError, ValueError, OverflowError) as error:
+        raise (
+            error if isinstance(error, InputError) else InputError(explain(error, location))
+        ) from None
+    return dataclasses.replace(world, file=(source, location))
+
+
+def _world_in(module: ModuleType, location: str) -> World:
     worlds = [
         getattr(module, name) for name in NAMES if isinstance(getattr(module, name, None), World)
     ]
@@ -54,6 +64,11 @@ def _load(source: bytes, location: str) -> World:
             f"{location} must set one of GAME = selfplay.Game(...) and TASK = selfplay.Task(...)"
         )
     world: World = worlds[0]
+    return world
+
+
+def _stamped(world: World, module: ModuleType) -> World:
+    """With versions that change whenever the code behind them does."""
     if isinstance(world, Game):
         # What a checkpoint depends on. The drawing and the notation may change freely.
         features = {
@@ -70,7 +85,7 @@ def _load(source: bytes, location: str) -> World:
         )
     else:
         world = dataclasses.replace(world, version=fingerprint(module))
-    return dataclasses.replace(world, file=(source, location))
+    return world
 
 
 def _run(source: bytes, location: str) -> ModuleType:
@@ -92,7 +107,8 @@ def _run(source: bytes, location: str) -> ModuleType:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         del sys.modules[name]
-        raise InputError(explain(error, location)) from None
+        cure = ". A world must be all in one file" * isinstance(error, ModuleNotFoundError)
+        raise InputError(explain(error, location) + cure) from None
     return module
 
 

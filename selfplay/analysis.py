@@ -19,6 +19,7 @@ from learners.search.search import Search
 from selfplay.playing import Agent, referee_at
 
 WORST_MOVES = 5
+LOSE = "lose "
 NEGLIGIBLE = 5e-5  # a loss that would be shown as zero
 
 
@@ -72,7 +73,7 @@ def _rate(
 
 def _search_of(player: Any, name: str) -> Search:
     if not isinstance(player, Search):
-        raise InputError(f"{name} puts no value on moves: use a trained agent, such as pretrained")
+        raise InputError(f"{name} puts no value on moves: name a trained agent, as in --agent RUN")
     player.rate_all = True
     return player
 
@@ -108,7 +109,7 @@ def _named(move: Move, chances: Vector) -> dict[str, float]:
     at_most = dict(zip(game.results[:-1], (1 - chances).tolist(), strict=True))
     _, *larger = names = sorted(game.result_names.items()) or [(0, "")]
     wins = {name: at_least[points] for points, name in names if name}
-    return wins | {f"lose {name}": at_most[-points] for points, name in larger}
+    return wins | {LOSE + name: at_most[-points] for points, name in larger}
 
 
 @dataclass(frozen=True)

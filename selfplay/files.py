@@ -12,6 +12,7 @@ PathLike = str | os.PathLike[str]
 
 def write_atomically(path: Path, data: bytes) -> None:
     """After a crash or a full disk, the file is either wholly old or wholly new."""
+    path = path.resolve() if path.is_symlink() else path
     temporary = path.with_name(f".{path.name}.tmp")
     try:
         with temporary.open("wb") as file:

@@ -1,16 +1,16 @@
 """A match between two agents, and what can be concluded from it."""
 
 import dataclasses
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from games.errors import SelfplayError
+from games.errors import InputError, SelfplayError
 from games.game import Game
 from games.randomness import derive_seed
+from games.records import Record
 from games.world import World
 from learners.workers import Workers
 from selfplay.agents import AgentLike, find_agent
@@ -83,6 +83,8 @@ def match(
 ) -> MatchResult:
     """Play `games` games, rounded up to whole pairs. With `sprt`, stop once the test is decided."""
     game, seed = find_game(game), derive_seed(read_seed(seed), "match")
+    if normalised and sprt is None:
+        raise InputError("--normalised describes the bounds of --sprt: give those too")
     test = None if sprt is None else Sprt(read_hypotheses(sprt, normalised))
     limit = MAX_GAMES if record is None else MAX_RECORDED_GAMES
     default = min(DEFAULT_SPRT_GAMES, limit) if test else default_games(game)
@@ -93,12 +95,17 @@ def match(
     if record is not None:
         check_writable(Path(record), force)
     parts: list[Played] = []
-    try:
-        with open_workers(workers, scheduler) as pool:
-            _play(pairing, count, pool, parts, progress, test)
-    finally:  # after Ctrl-C too, the games so far are kept
-        if record is not None and parts:
-            write_records(game, itertools.chain(*map(pairing.records, parts)), Path(record))
+    with open_workers(workers, scheduler) as pool:
+
+        def records() -> Iterator[Record]:
+            for played in _play(pairing, count, pool, progress, test):
+                yield from pairing.records(played)
+                parts.append(dataclasses.replace(played, logs=[]))
+
+        if record is None:
+            parts += _play(pairing, count, pool, progress, test)
+        else:
+            write_records(game, records(), Path(record))
     return dataclasses.replace(
         summarise(pairing, Played.join(parts)), sprt=test.result() if test else None
     )
@@ -111,22 +118,20 @@ def default_games(game: Game) -> int:
 def play_match(
     game: Game, agents: tuple[Agent, Agent], games: int, seed: int, workers: Workers
 ) -> MatchResult:
-    pairing, parts = Pairing(game, agents, seed), list[Played]()
-    _play(pairing, games, workers, parts)
-    return summarise(pairing, Played.join(parts))
+    pairing = Pairing(game, agents, seed)
+    return summarise(pairing, Played.join(list(_play(pairing, games, workers))))
 
 
 def _play(
     pairing: Pairing,
     games: int,
     workers: Workers,
-    parts: list[Played],
     progress: Progress | None = None,
     test: Sprt | None = None,
-) -> None:
+) -> Iterator[Played]:
     pairs, openings = range((games + 1) // 2), Openings(pairing.game, pairing.seed)
     for played in pairing.stream(workers, pairs, openings):
-        parts.append(played.first(test.take(played)) if test else played)
+        yield played.first(test.take(played)) if test else played
         if progress:
             progress(2 * len(played.pairs), 2 * len(pairs))
         if test and (test.result().verdict or test.repeats >= max(len(openings), MIN_REPEATS)):

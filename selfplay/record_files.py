@@ -1,11 +1,11 @@
 """Game records on disk."""
 
-import contextlib
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from games.catalog import find_world
-from games.errors import InputError
+from games.errors import InputError, quote
 from games.game import Game
 from games.records import Record
 from games.world import World
@@ -44,22 +44,33 @@ def read_records(game: str | World, file: PathLike) -> Iterator[Record]:
 
 def check_writable(path: Path, force: bool) -> None:
     """Refuse, before any work is done, a file that may not or cannot be written."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: name a file")
-    if path.exists() and not force:
-        raise InputError(f"{path} exists: choose another name, or replace it with --force")
-    probe = path.with_name(f".{path.name}.tmp")
     try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file: name one")
+        if path.exists() and not force:
+            raise InputError(f"{path} exists: choose another name, or replace it with --force")
         path.parent.mkdir(parents=True, exist_ok=True)
-        probe.touch()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    with contextlib.suppress(OSError):
+        write_atomically(probe := path.with_name(f"{path.name}.probe-{os.getpid()}"), b"")
         probe.unlink()
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot write {quote(path)}: {getattr(error, 'strerror', error)}"
+        ) from None
 
 
 def write_records(game: Game, records: Iterable[Record], path: Path) -> None:
-    write_atomically(path, "\n".join(game.record_format.write(records)).encode())
+    """If `records` is interrupted, or fails, the games that it has given so far are written."""
+    lines: list[str] = []
+    try:
+        for line in game.record_format.write(records):
+            lines.append(line)
+    finally:
+        while lines and lines[-1]:  # an empty line ends each game
+            lines.pop()
+        if lines:
+            write_atomically(path, "\n".join(lines).encode())
 
 
 def can_be_rewritten(game: Game, path: Path) -> bool:

@@ -1,6 +1,5 @@
 """A game between a person and an agent: its state, without any of the talking."""
 
-import contextlib
 import secrets
 from pathlib import Path
 
@@ -74,15 +73,17 @@ class Sitting:
     def saved(
         cls, game: Game, path: Path, side: str | None, agent: str | None, level: str | None
     ) -> "Sitting":
-        """The last game of a file, against the same opponent if that can be found."""
+        """The last game of a file, against the same opponent unless another is named."""
         *_, record = read_records(game, path)
         if record.error or record.result is not None:
             raise InputError(f"cannot go on with {path}: {record.error or 'that game is over'}")
         seat = record.players.index(PERSON) if PERSON in record.players else record.final.seat
         seat = seat if side is None else find_seat(side, game)
         if agent is None and level is None and record.players[seat] == PERSON:
-            with contextlib.suppress(InputError):
+            try:
                 return cls(record, seat, find_agent(record.players[1 - seat], game))
+            except InputError as error:
+                raise InputError(f"name an opponent, as that of {path} is gone: {error}") from None
         return cls(record, seat, at_level(agent, game, level))
 
     @property

@@ -8,7 +8,7 @@ from games.drawing import View, beside, paint
 HEIGHT = 5  # checkers drawn on a point; a taller stack shows its count
 FELT, WOOD, PALE, MARK = 22, 94, 230, 226
 CHECKER_COLOURS = (210, 231)
-POINT_COLOURS = (180, 71)
+POINT_COLOURS = (34, 100)
 TOP, BOTTOM = range(13, 25), range(12, 0, -1)
 
 

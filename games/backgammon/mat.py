@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import urllib.parse
 from collections.abc import Iterable, Iterator
 
 from games.backgammon.board import CHECKERS, HALF
@@ -16,6 +17,7 @@ RIGHT_COLUMN_FROM = 15
 NAME_BYTES = 28  # GNU Backgammon keeps 31
 
 GAME_HEADING = re.compile(r"(?im)^[ \t]*game[ \t]+[0-9]+[ \t]*$")
+MATCH_HEADING = re.compile(r"(?im)^[ \t]*[0-9]+[ \t]+point[ \t]+match")
 TAG = re.compile(r'(?m)^[ \t]*;[ \t]*\[(\w+) "(.*)"\]')
 SCORES = re.compile(r"\s*(.{0,200}?)\s*:\s*-?[0-9]+\s+(.{0,200}?)\s*:\s*-?[0-9]+\s*")
 NUMBER = re.compile(r"\s*([0-9]{1,9})\)")
@@ -33,16 +35,23 @@ def _variation(game: Game) -> str:
 
 def read(game: Game, text: str) -> Iterator[Record]:
     """Cube actions are passed over, but a result is as the file gives it, with the cube's value."""
-    header, *bodies = GAME_HEADING.split(text)
-    tags = dict(TAG.findall(header))
-    variation = tags.get("Variation", "Backgammon")
-    if bodies and variation.lower() != _variation(game).lower():
-        raise InputError(f"it holds games of {quote(variation)}, not of {game.name}")
-    for body in bodies:
+    tags: dict[str, str] = {}
+    for before, body in itertools.pairwise(GAME_HEADING.split(text)):
+        if not tags or MATCH_HEADING.search(before):  # files may have been joined
+            tags = dict(TAG.findall(before))
+        variation = tags.get("Variation", "Backgammon")
+        if variation.lower() != _variation(game).lower():
+            raise InputError(f"it holds games of {quote(variation)}, not of {game.name}")
         record = Record(game.start, seed=read_seed(tags.get("Seed", "")))
         if "Position" in tags:
             record.start_from(tags["Position"])
-        yield _read_game(record, [line.expandtabs() for line in body.split("\n") if line.strip()])
+        _read_game(record, [line.expandtabs() for line in body.split("\n") if line.strip()])
+        # The columns hold names that may have been shortened.
+        whole = tuple(urllib.parse.unquote(tags.get(side, "")) for side in ("Left", "Right"))
+        names = dict(zip(_names((whole[0], whole[1])), whole, strict=True)) if all(whole) else {}
+        first, second = (names.get(name, name) for name in record.players)
+        record.players = first, second
+        yield record
 
 
 def _read_game(record: Record, lines: list[str]) -> Record:
@@ -122,6 +131,11 @@ def _header(record: Record) -> Iterator[str]:
         "Position": None if record.start == game.start else record.start,
         "Seed": record.seed,
     }
+    if _names(record.players) != record.players:
+        whole = (
+            urllib.parse.quote(name, "/@=,", errors="replace")[-900:] for name in record.players
+        )
+        tags |= dict(zip(("Left", "Right"), whole, strict=True))
     yield from (f'; [{name} "{tags[name]}"]' for name in tags if tags[name] is not None)
     yield from ("", " 0 point match", "")
 

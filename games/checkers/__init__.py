@@ -43,7 +43,7 @@ CHECKERS = Game(
         "network": Recipe(
             150_000, {"depth": "1:2", "lambda": "0.7:0", "gamma": 0.995, "batch": 1024}
         ),
-        "linear": Recipe(20_000, {"features": "samuel"}),
+        "linear": Recipe(10_000, {"features": "samuel", "depth": 2}),
         "samuel": Recipe(5_000, {"epsilon": 0, "features": "samuel"}),
         "imitation": Recipe(20_000, {"teacher": "material@depth=3"}),
     },

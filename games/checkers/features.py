@@ -41,7 +41,7 @@ def _without_gaps(mask: int) -> int:
 MITCHELL = FeatureSet(
     ["bias", *(f"{side} {what}" for what in ("pieces", "kings", "threatened") for side in SIDES)],
     mitchell_features,
-    settings={"linear": {"lambda": 0}},  # the rule that goes with them in the book
+    settings={"linear": {"lambda": 0, "depth": 1}},  # the rule that the book gives them
 )
 SQUARE_BY_SQUARE = FeatureSet(
     [

@@ -4,11 +4,21 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from games.errors import InputError
 from games.game import Game
 from games.records import Record, RecordFormat, read_seed
 
 AMERICAN = "21"  # the standard's number for this kind of draughts
-RESULTS = {"1-0": 1, "2-0": 1, "1/2-1/2": 0, "\u00bd-\u00bd": 0, "1-1": 0, "0-1": -1, "0-2": -1}
+RESULTS = {
+    "1-0": 1,
+    "2-0": 1,
+    "1/2-1/2": 0,
+    "1/2": 0,
+    "\u00bd-\u00bd": 0,
+    "1-1": 0,
+    "0-1": -1,
+    "0-2": -1,
+}
 WRITTEN_RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1", None: "*"}
 LINE_WIDTH = 79
 
@@ -20,7 +30,7 @@ TOKEN = re.compile(
     | \{ (?:[^}\n]|\n(?![ \t]*\[Event\s))* (?P<closed>\})?  # the next game ends an unclosed comment
     | [%;] .* | \$ [0-9]+
     | (?P<bracket>[()])
-    | (?P<result>1/2-1/2|\u00bd-\u00bd|(?:[12]-0|0-[012]|1-1)(?![0-9])|(?<![0-9])\*)
+    | (?P<result>1/2(?:-1/2)?|\u00bd-\u00bd|(?:[12]-0|0-[012]|1-1)(?![0-9])|(?<![0-9])\*)
     | (?P<number>[0-9]{1,9}) [ \t]* \.
     | (?P<move>[0-9]+ (?:[ \t]*[-\u2013xX\u00d7:][ \t]*[0-9]+)* )
     """,
@@ -33,7 +43,8 @@ def read(game: Game, text: str) -> Iterator[Record]:
     tags: set[str] = set()
     record, depth, number, has_moves = None, 0, 1, False
     for token in TOKEN.finditer(text):
-        if record and token["tag"] and (has_moves or token["tag"] in tags):
+        restarts = token["number"] == "1" and number > 1 and not depth
+        if record and (restarts or (token["tag"] and (has_moves or token["tag"] in tags))):
             yield _finished(record, depth)
             record = None
         if record is None:
@@ -83,6 +94,8 @@ def _apply_tag(record: Record, name: str, value: str) -> None:
         record.result = RESULTS.get(value.strip())
     elif name == "fen" and value.strip():
         record.start_from(value)
+    elif name == "first":
+        raise InputError("it is a plain record of another game, not a PDN file")
     elif name == "seed":
         record.seed = read_seed(value)
     elif name == "gametype" and value.split(",")[0].strip() not in (AMERICAN, ""):

@@ -1,7 +1,6 @@
 """The checks that every world must pass. They exist for users' own, and ours pass them too."""
 
 import contextlib
-import hashlib
 from dataclasses import dataclass
 
 from games.checking.compiling import check_compiled
@@ -10,6 +9,7 @@ from games.checking.game_checks import check_declarations, check_random_games
 from games.checking.task_checks import check_task
 from games.compiled.cache import kernel_folder
 from games.errors import InputError
+from games.fingerprints import fingerprint
 from games.game import Game
 from games.tasks.task import Task
 from games.world import World
@@ -48,7 +48,7 @@ def check_once(world: World) -> None:
     """
     if world.file is None:
         return
-    passed = kernel_folder(__name__) / f"checked-{hashlib.sha256(world.file[0]).hexdigest()[:16]}"
+    passed = kernel_folder(__name__) / f"checked-{fingerprint(world.file[0], world.version)}"
     if not passed.exists():
         if fault := find_fault(world, QUICK):
             raise InputError(fault)

@@ -1,6 +1,7 @@
 """Checks of a game once it is compiled: the same moves, sound notation, and many random games."""
 
 import contextlib
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from games.referee import Referee
 
 T = TypeVar("T")
 MAX_NAMED = 30  # of the moves in one position
+ENOUGH_GAMES = 200
 SETTING_UP = 20  # a game costs as much as so many turns, however short it is
 
 
@@ -33,7 +35,17 @@ def check_compiled(game: Game, visits: list[Visit], turns: int) -> None:
     for visit in visits:
         with blaming(game, lambda visit=visit: where(visit.position, visit.dice)):  # type: ignore[misc]
             _check_visit(game, visit)
+    for opening in game.openings:
+        with blaming(game, lambda opening=opening: f"(in the opening {opening})"):  # type: ignore[misc]
+            functools.reduce(
+                lambda position, name: position.move(name).position, opening, game.start
+            )
+    _check_many_games(game, turns, has_choices=any(len(visit.after) > 1 for visit in visits))
+
+
+def _check_many_games(game: Game, turns: int, has_choices: bool) -> None:
     referee, number = Referee(game.rules, seed=1), 0
+    winners, boards = set(), set[int]()
     while turns > 0:
         try:
             play_at_random(referee, number)
@@ -52,7 +64,22 @@ def check_compiled(game: Game, visits: list[Visit], turns: int) -> None:
             raise endless(game, position)
         if position.result not in (None, *game.results):
             check_position(position, ())
+        if referee.points:
+            winners.add((history.ply + (referee.points < 0)) % 2)
+        if game.positions:
+            boards.update(history.keys[: history.ply + 1].tolist())
         turns, number = turns - history.ply - SETTING_UP, number + 1
+    if len(boards) > (game.positions or 0):
+        raise fault_in(game, None, f"it has {len(boards):,} boards or more: raise positions")
+    if len(winners) < 2 and has_choices and number >= ENOUGH_GAMES and not game.lopsided:
+        who = f"only {game.sides[winners.pop()]}" if winners else "nobody"
+        raise fault_in(
+            game,
+            game.result,
+            f"{who} won in {number:,} games of random moves {where(position)}. Does moves write"
+            " each board as the next player sees it, and does result look for a win by the side"
+            " that has just moved? If all is as it should be, set lopsided=True",
+        )
 
 
 def _present(game: Game, referee: Referee) -> Position:

@@ -1,21 +1,28 @@
 """Checks of a game's declarations, and of its functions as plain Python over random games."""
 
+import contextlib
+import inspect
 import itertools
 import math
 import random
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from games.checking.fault import Fault, blaming, fault_in
 from games.compiled.arrays import Board, Boards
+from games.errors import InputError
 from games.game import Dice, Game
 from games.position import Position
+from games.user_files import USER_FILES
 
 MAX_MOVES, MAX_PLIES, MAX_CELLS, MAX_FEATURES = 50_000, 100_000, 4096, 20_000
+MAX_LINES = 2_000_000
 MIN_GAMES, MIN_DECISIVE = 20, 8
 FILLERS = (101, -102)  # cells that still hold these were not written
 
@@ -49,6 +56,9 @@ def check_declarations(game: Game) -> None:
         require(
             game.repetitions != 1, "repetitions=1 would end every game at once: use 0, or 2 or more"
         )
+        for function, wanted in ((game.moves, "board, roll, after"), (game.result, "board")):
+            if len(inspect.signature(function).parameters) != len(wanted.split()):
+                raise fault_in(game, function, f"this function must take ({wanted})")
         results = list(game.results)
         is_mirrored = results == sorted({-int(points) for points in results})
         require(
@@ -125,9 +135,29 @@ def endless(game: Game, position: Position) -> Fault:
     )
 
 
+@contextlib.contextmanager
+def _limiting_lines() -> Iterator[None]:
+    """Stop a call that has run more lines of a user's file than any sound one would."""
+    lines, previous = itertools.count(), sys.gettrace()
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_code.co_filename not in USER_FILES:
+            return None
+        if next(lines) > MAX_LINES:
+            raise InputError("this loop seems never to end")
+        return trace
+
+    sys.settrace(trace if USER_FILES else previous)
+    try:
+        yield
+    finally:
+        sys.settrace(previous)
+
+
 def _call(position: Position, function: Callable[..., Any], *others: Any) -> Any:
     board = position.board
-    answer = function(board, *others)
+    with _limiting_lines():
+        answer = function(board, *others)
     if (board != position.board).any():
         name = getattr(function, "__name__", "a function")
         text = (

@@ -15,6 +15,7 @@ from numba.core.typing.templates import ConcreteTemplate, Signature, infer_globa
 from numba.extending import lower_builtin, register_jitable
 
 from games.compiled.cache import OUR_PACKAGES, kernel_folder
+from games.fingerprints import fingerprint, values_used
 
 F = TypeVar("F", bound=Callable[..., Any])
 Emitter = Callable[[Any, Any, Any, Any], Any]  # numba's (context, builder, signature, arguments)
@@ -99,11 +100,13 @@ class Kernel:
         # numba reads its cache folder when it wraps a function. Other numba code in the same
         # program keeps the folder that it had.
         theirs, module = numba.config.CACHE_DIR, self.py_func.__module__
-        numba.config.CACHE_DIR = str(kernel_folder(module))
         # What a script or a notebook compiles may depend on anything that it has done so far.
         cache = module != "__main__" and os.path.isfile(self.py_func.__code__.co_filename)
         is_ours = module.partition(".")[0] in OUR_PACKAGES
         options = self._options if is_ours else {**self._options, "boundscheck": True}
+        # A user's constants are compiled in, and may come from anywhere, such as another file.
+        variant = str(fingerprint(self.py_func)) if cache and not is_ours else ""
+        numba.config.CACHE_DIR = str(kernel_folder(module) / variant)
         try:
             jit = numba.njit(cache=cache, nogil=True, no_cfunc_wrapper=True, **options)
             return jit(self.py_func)
@@ -153,8 +156,7 @@ def as_kernel(function: Callable[..., Any], signature: Signature) -> Kernel:
 
 
 def _register_helpers(function: Callable[..., Any]) -> None:
-    used = inspect.getclosurevars(function)
-    for callee in [*used.globals.values(), *used.nonlocals.values()]:
+    for callee in values_used(function).values():
         if isinstance(callee, FunctionType) and callee not in _known_to_numba:
             _known_to_numba.add(callee)
             register_jitable(**PLAIN)(callee)

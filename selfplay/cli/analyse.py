@@ -60,7 +60,7 @@ def _read_dice(text: str | None, game: "Game") -> tuple[int, ...]:
     numbers = re.findall("-?[0-9]{1,3}", re.sub(r"(?<=[0-9])-", " ", text or ""))
     for reading in (numbers, "".join(numbers).replace("-", "")):  # `3,1`, or else `31`
         dice = tuple(map(int, reading))
-        if sorted(dice) in map(sorted, game.rolls) and (dice or not text):
+        if sorted(dice) in map(sorted, game.rolls) and re.fullmatch(r"[-0-9,\s]*", text or ""):
             return dice
     if not game.has_dice:
         raise InputError(f"{game.name} has no dice: leave out --dice")

@@ -8,10 +8,11 @@ import click
 
 from games.drawing import View
 from games.position import Move, Position
-from selfplay.analysis import RatedMove
-from selfplay.cli.output import printable, say_table
+from selfplay.analysis import LOSE, RatedMove
+from selfplay.cli.output import printable, say, say_table
 
-LINE_PLIES = 8  # of an expected line, so that it fits the screen
+HEADING = 6
+LINE_PLIES = 7  # of an expected line, so that it fits the screen
 
 
 def show_board(
@@ -46,10 +47,20 @@ def write_value(rated: RatedMove) -> str:
 
 def show_rated(moves: Sequence[RatedMove]) -> None:
     has_lines = any(rated.line for rated in moves)
-    rows = [["move", "value", "loss", *moves[0].chances, *["expected line"] * has_lines]]
+    rows = [
+        ["move", "value", "loss", *map(_heading, moves[0].chances), *["expected line"] * has_lines]
+    ]
     for rated in moves:
         line = " ".join(map(str, rated.line[:LINE_PLIES])) + " ..." * (len(rated.line) > LINE_PLIES)
         chances = (f"{chance:5.1%}" for chance in rated.chances.values())
         loss = f"{rated.loss:.3f}" if round(rated.loss, 3) else ""
         rows.append([str(rated.move), write_value(rated), loss, *chances, *[line] * has_lines])
     say_table(rows, indent=2)
+    if any(name.startswith(LOSE) for name in moves[0].chances):
+        say("  (- marks the chance to lose that way)")
+
+
+def _heading(chance: str) -> str:
+    """Short, so that five chances fit beside a long move."""
+    name = chance.removeprefix(LOSE)
+    return "-" * (name != chance) + (name if len(name) <= HEADING else name[: HEADING - 1] + ".")

@@ -1,6 +1,7 @@
 """The talk at the table in `selfplay play`."""
 
 import itertools
+import os
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,7 @@ from selfplay.record_files import check_writable, write_records
 from selfplay.sitting import Sitting, is_pass
 
 WIDTH = 79
+NEWS_BELOW = 4
 HINTS, MAX_LISTED = 3, 200
 # The points that a move must give up before the tutor speaks. Without dice, values swing more.
 MISTAKE_WITH_DICE, MISTAKE_WITHOUT_DICE = 0.06, 0.15
@@ -54,7 +56,7 @@ class Conversation:
             plain,
         )
         self.news: list[str] = []  # what to say under the next board
-        self.needs_board = True
+        self.needs_board, self.written = True, {file}
 
     def run(self) -> None:
         """Play until the game is over or the person leaves. The file is kept up to date."""
@@ -105,7 +107,7 @@ class Conversation:
         word, _, rest = text.partition(" ")
         word = {"?": "help", "exit": "quit"}.get(word.lower(), word.lower())
         try:
-            if word in COMMANDS:
+            if word in COMMANDS and (word == "save" or not rest):
                 getattr(self, f"do_{word}")(rest.strip())
             elif text or len(moves) == 1:
                 self._play_yours(sitting.position.move(text, sitting.dice) if text else moves[0])
@@ -134,8 +136,11 @@ class Conversation:
     def _show(self) -> None:
         sitting, moves = self.sitting, self.sitting.record.moves
         dice = sitting.dice if sitting.ending is None else ()
+        # After a run of passes there is more to tell than fits under the board.
+        for text in self.news[:-NEWS_BELOW]:
+            tell(text)
         show_board(sitting.position, sitting.seat, dice, moves[-1] if moves else None, self.plain)
-        for text in self.news:
+        for text in self.news[-NEWS_BELOW:]:
             tell(text)
         self.news, self.needs_board = [], False
 
@@ -180,13 +185,14 @@ class Conversation:
         game, name = self.sitting.game, rest.removesuffix("--force").strip().strip("\"'")
         names = (Path(f"{game.name}-{n}{game.record_format.suffix}") for n in itertools.count(1))
         file = (
-            Path(name).expanduser()
+            Path(os.path.expanduser(name))
             if name
             else self.file or next(n for n in names if not n.exists())
         )
-        check_writable(file, force=rest.endswith("--force") or file == self.file)
+        check_writable(file, force=rest.endswith("--force") or file in self.written)
         write_records(game, [self.sitting.record], file)
         self.file = self.file or file
+        self.written.add(file)
         say(f"Saved in {file}" + ", which will be kept up to date." * (file == self.file))
 
     def do_resign(self, rest: str) -> None:

@@ -39,8 +39,13 @@ def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
     """
     from selfplay.cli.progress import MatchDisplay
 
-    with MatchDisplay() as display:
-        result = selfplay.match(seed=seed or 0, progress=display, **arguments)
+    try:
+        with MatchDisplay() as display:
+            result = selfplay.match(seed=seed or 0, progress=display, **arguments)
+    except KeyboardInterrupt:
+        if arguments["record"] and display.beside:
+            say(f"Stopped. The games so far are in {arguments['record']}", err=True)
+        raise
     (say_json if as_json else report_match)(result)
 
 

@@ -66,4 +66,7 @@ def play(
             )
         if record is not None:
             check_writable(record, force)
-        Conversation(sitting, coach, record, tutor, plain).run()
+        conversation = Conversation(sitting, coach, record, tutor, plain)
+        if resume and not record:
+            conversation.news.append(f"{resume} will not be changed. To keep your moves: save FILE")
+        conversation.run()

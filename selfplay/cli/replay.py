@@ -45,7 +45,7 @@ def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_j
             elif is_interactive() and not only_list:
                 _step_through(number, record, plain)
             else:
-                say(f"{_title(number, record)}, {len(record.moves)} turns: {_outcome(record)}")
+                say(f"{_title(number, record)}, to turn {len(record.moves)}: {_outcome(record)}")
     if number < first:
         raise InputError(f"{file} holds only {number:,} games")
     if as_json:

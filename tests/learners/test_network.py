@@ -74,7 +74,7 @@ def test_gamma_shrinks_a_result_once_for_each_turn():
 
 @pytest.mark.parametrize("game", [BACKGAMMON, TIC_TAC_TOE])
 def test_with_lambda_one_each_seat_learns_its_own_result(game):
-    settings = NetworkLearner.resolve(game, {"epsilon": 0})
+    settings = NetworkLearner.resolve(game, {"epsilon": 0, "random_plies": 0, "depth": 1})
     actor = new_actor(game, settings, 1, random_network(game, [8])[2])
     referee = actor.self_play.referee
     for number in range(10):

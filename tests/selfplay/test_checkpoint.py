@@ -61,7 +61,6 @@ def test_any_flipped_bit_or_lost_ending_is_noticed():
             "version '7' of backgammon's rules",
         ),
         (lambda header, arrays: header["versions"].update(features=7), "backgammon's features"),
-        (lambda header, arrays: header["plan"].update(world="evil.py"), "trained on 'evil.py'"),
         (
             lambda header, arrays: header["plan"]["settings"].update(hidden=[10**9]),
             "hidden must be",
@@ -88,6 +87,16 @@ def test_a_checkpoint_with_a_right_checksum_is_still_checked(cli, change, cause)
 def test_other_files_are_refused(cli, data, cause):
     PATH.write_bytes(data)
     assert cli("inspect", PATH).is_refusal(cause)
+
+
+def test_a_checkpoint_never_runs_a_file_that_it_names(cli):
+    Path("evil.py").write_text("open('sprung', 'w')")
+    forge(lambda header, arrays: header["plan"].update(world="evil.py"))
+    assert cli("inspect --json", PATH).json["model"] == {}
+    assert cli("match backgammon random", PATH).is_refusal("trained on 'evil.py'")
+    with pytest.raises(selfplay.InputError, match="not a built-in world"):
+        Checkpoint.load(PATH)
+    assert not Path("sprung").exists()
 
 
 def test_a_checkpoint_of_another_game_is_refused(cli):

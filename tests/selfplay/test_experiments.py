@@ -1,3 +1,4 @@
+import itertools
 import json
 import pickle
 from pathlib import Path
@@ -50,11 +51,41 @@ def test_neither_pure_strategy_does_well():
     assert 2 * max(greedy, random) < min(mixed)
 
 
-def test_td_gammon_grows_stronger(monkeypatch):
-    monkeypatch.setattr(self_play, "GAMES", (0, 2500))
-    monkeypatch.setattr(self_play, "OPPONENTS", {"random": 40, "pubeval": 100})
+@pytest.fixture
+def shortened(monkeypatch):
+    """Stops a self-play experiment after so many games, and measures with short matches."""
+
+    def shorten(games):
+        stages, score = self_play.stages, self_play.score_against
+
+        def two_stages(practice, planned):
+            trained = stages(practice, (0, games))
+            return itertools.islice(itertools.chain(trained, itertools.repeat(games)), len(planned))
+
+        def short_match(practice, opponent, length, options=""):
+            return score(practice, opponent, min(length, 100), options)
+
+        monkeypatch.setattr(self_play, "stages", two_stages)
+        monkeypatch.setattr(self_play, "score_against", short_match)
+
+    return shorten
+
+
+def test_td_gammon_grows_stronger(shortened):
+    shortened(2500)
     untrained, against_random, against_pubeval = figures("td-gammon", 1)
     assert untrained + 0.05 < against_pubeval and against_random > 0.9
+
+
+def test_samuel_learns_to_beat_material(shortened):
+    shortened(300)
+    untrained, trained = figures("samuel", 1)
+    assert trained > max(untrained, 0.55)
+
+
+def test_neurogammons_two_arms_learn(shortened):
+    shortened(1500)
+    assert min(figures("neurogammon", 1)) > 0.25
 
 
 def test_settings_reach_the_arms_and_files_are_not_replaced(cli):

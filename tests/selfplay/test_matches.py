@@ -46,23 +46,31 @@ def test_tic_tac_toe_openings_are_theoretical_draws():
     assert result.elo_interval[0] < 0 < result.elo_interval[1]
 
 
-@pytest.fixture
-def deterministic():
-    return selfplay.train("tic-tac-toe", learner="network", games=16).checkpoint
+def count_down(board, roll, after):
+    after[0, 0] = board[0] - 1
+    return 1
 
 
-def test_a_replayed_pair_is_evidence_only_if_chance_had_a_say(deterministic):
+def lost_at_zero(board):
+    return None if board[0] else -1
+
+
+# Nobody ever has a choice, so every pair is the same.
+FORCED = selfplay.Game(name="forced", board=[5], moves=count_down, result=lost_at_zero, max_moves=1)
+
+
+def test_a_replayed_pair_is_evidence_only_if_chance_had_a_say():
     pairs = np.zeros(5, PAIR)
     pairs["fingerprints"][:, 0] = [1, 1, 2, 2, 3]
     pairs["left_to_chance"], pairs["void"] = [0, 0, 1, 1, 0], [0, 0, 0, 0, 1]
     assert Played(pairs).independent()["fingerprints"][:, 0].tolist() == [1, 2, 2]
-    assert (
-        selfplay.match("tic-tac-toe", deterministic, deterministic, 4000).independent_pairs < 1000
-    )
+    few, many = (selfplay.match(FORCED, "random", "random", games) for games in (2, 200))
+    assert (many.distinct_games, many.independent_pairs) == (1, 1)
+    assert many.points_interval == few.points_interval
 
 
-def test_a_sequential_test_gives_up_when_the_games_only_repeat(deterministic):
-    result = selfplay.match("tic-tac-toe", deterministic, deterministic, sprt=(-1, 0.5))
+def test_a_sequential_test_gives_up_when_the_games_only_repeat():
+    result = selfplay.match(FORCED, "random", "random", sprt=(0, 200))
     assert result.sprt.verdict is None and result.games < 20_000
 
 
@@ -96,6 +104,14 @@ def test_a_sequential_test_stops_at_the_same_pair_with_any_workers(first, second
 )
 def test_bad_agent_options(cli, agent, cause):
     assert cli("match checkers random", agent).is_refusal(cause)
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("--sprt 5,0", "LOW,HIGH"), ("--sprt 5", "LOW,HIGH"), ("--normalised", "--sprt")],
+)
+def test_bad_bounds(cli, option, cause):
+    assert cli("match checkers random random", option).is_refusal(cause)
 
 
 def test_an_at_sign_in_a_path_is_not_an_option():

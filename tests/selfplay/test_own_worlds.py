@@ -1,5 +1,7 @@
 import importlib.metadata
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -71,6 +73,12 @@ FAULTS = [
     ("after[move, 0]", "after[move, 1]", "line 8: IndexError"),
     ("range(count)", "range(count - 1)", "left some cells of `after` unwritten"),
     ("return -1 if", "return -5 if", "result returned -5"),
+    ("return -1 if", "return 0 if", "nobody won in"),
+    ("board[0] - move - 1", "0", "only First won in"),
+    (RETURN, "    while True:\n        pass", "this loop seems never to end"),
+    ("moves(board, roll, after)", "moves(board, after)", "line 5: this function must take"),
+    (LIMIT, LIMIT + ", positions=3", "raise positions"),
+    (LIMIT, LIMIT + ", openings=[['7']]", "'7' is not a legal move"),
     (RETURN, "    pass", "moves returned None"),
     ("min(board[0], 2)", "min(board[0], MOST)", "line 6: NameError"),
     (RETURN, "    return count * ONE[0]\nONE = [1]", "line 9: cannot be compiled: ONE is a list"),
@@ -100,6 +108,8 @@ def test_each_fault_is_caught_with_its_place_and_refuses_training(cli, old, new,
         ("def result(board):", "def result(board)", "nim.py, line 11: SyntaxError"),
         ("import numpy as np", "import nowhere", "nim.py, line 2: ModuleNotFoundError"),
         ("max_moves=2", "most_moves=2", "most_moves"),
+        ("board=[9]", "board=[[9]]", "flat list of whole numbers"),
+        ("board=[9]", "board=[8.5]", "flat list of whole numbers"),
         ("GAME =", "game =", "must set one of GAME"),
     ],
 )
@@ -130,6 +140,23 @@ def test_a_checkpoint_remembers_its_rules_but_not_the_comments(cli):
     assert (
         selfplay.check("nim.py", perft=9).perft[-1] == 0
     )  # the edited rules are the compiled ones
+
+
+def test_what_a_comprehension_uses_is_compiled_and_remembered_wherever_it_comes_from(cli):
+    extra = "def fits(n):\n    return n < MOST\nMOST = int(Path('most').read_text())\n"
+    source = NIM.replace("min(board[0], 2)", "len([n for n in range(board[0]) if fits(n)])")
+    source = "from pathlib import Path\n" + extra + source.replace("max_moves=2", "max_moves=3")
+    found = []
+    for most in "23":
+        Path("most").write_text(most)
+        Path("nim.py").write_text(source)
+        code = "import selfplay as s; g = s.world('nim.py'); print(len(g.start.moves()), g.version)"
+        found.append(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert [found[0][0], found[1][0]] == ["2", "3"] and found[0][1] != found[1][1]
+
+
+def test_a_position_that_the_rules_cannot_play_is_refused(cli):
+    assert cli("play", nim(), "random --position first:-3").is_refusal("cannot play from it")
 
 
 def test_a_settings_file_cannot_run_a_world(cli):

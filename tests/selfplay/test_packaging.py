@@ -19,7 +19,12 @@ def test_every_built_in_game_has_a_strong_shipped_agent():
             result = selfplay.evaluate(game, "pretrained", 400)
             loss, baseline = result.loss_per_move, result.matches[0]
             assert baseline.points_interval[0] > 0.2 if loss is None else loss < 0.005
-    assert selfplay.match("checkers", "pretrained-linear", "material").points_interval[0] > 0
+    assert (
+        selfplay.match("checkers", "pretrained-linear@depth=3", "material@depth=3").points_interval[
+            0
+        ]
+        > 0
+    )
     assert sum(file.stat().st_size for file in FOLDER.glob("*.safetensors")) < 10**7
 
 

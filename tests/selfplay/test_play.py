@@ -133,6 +133,18 @@ def test_a_saved_game_goes_on_with_the_same_dice_and_opponent(play):
     assert play("backgammon --resume game.mat").is_refusal("that game is over")
 
 
+def test_a_long_opponents_name_survives_a_mat_file(play):
+    play("backgammon pretrained@depth=1,noise=0.3,margin=0.1 --record game")
+    assert "noise=0.3,margin=0.1" in play("backgammon --resume game").out
+
+
+def test_a_name_that_cannot_be_saved_to_does_not_end_the_game(play):
+    outcome = play(
+        "tic-tac-toe random", "save a\0b", "save " + "x" * 300, "resign now", "save ~no-one"
+    )
+    assert outcome.status == 0 and outcome.out.count("No: ") == 3 and Path("~no-one").exists()
+
+
 def test_no_file_is_replaced_unasked(play):
     Path("notes").write_text('[Event "mine"] 1. 11-15 {my comment} *')
     before = Path("notes").read_text()

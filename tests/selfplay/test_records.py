@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -244,3 +245,44 @@ def test_we_read_a_match_that_gnubg_played_itself(real_gnubg, cli):
     )
     games = json.loads(cli("replay backgammon theirs.mat --json").out)["games"]
     assert len(games) > 1 and all(game["result"] and not game["error"] for game in games)
+
+
+def test_joined_files_keep_their_own_starts_and_long_names():
+    game = selfplay.world("backgammon")
+    records = [
+        Record(game.position("sGfwATDgc/ABMA"), (AWKWARD, "b")),
+        Record(game.start, ("c", "d")),
+    ]
+    assert (
+        read(game, "".join("\n".join(game.record_format.write([one])) for one in records))
+        == records
+    )
+
+
+def test_pdn_games_without_tags_and_a_bare_draw():
+    first, second = read(CHECKERS, "1. 11-15 22-18 2. 15x22 25x18\n1. 9-13 1/2")
+    assert (story(first), story(second)) == ((MOVES, None, None), (["9-13"], 0, None))
+
+
+def test_an_impossible_result_is_an_error():
+    assert "Result" in read("tic-tac-toe", '[Game "tic-tac-toe"]\n[Result "7"]\nb2')[0].error
+
+
+def test_an_interrupted_match_keeps_its_whole_games():
+    def interrupt(games, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        selfplay.match("checkers", "random", "random", 100, record="games", progress=interrupt)
+    assert [record.result is None for record in selfplay.read_records(CHECKERS, "games")] == [
+        False
+    ] * 2
+
+
+def test_force_writes_through_a_link_and_never_replaces_a_special_file(cli):
+    Path("real").touch()
+    Path("link").symlink_to("real")
+    assert cli("match checkers random random --games 2 --record link --force").status == 0
+    assert Path("link").is_symlink() and "[Event" in Path("real").read_text()
+    os.mkfifo("pipe")
+    assert cli("match checkers random random --record pipe --force").is_refusal("ordinary file")

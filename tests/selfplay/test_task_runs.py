@@ -158,8 +158,8 @@ def test_files_never_import_the_module_of_a_gymnasium_id(cli, monkeypatch):
     monkeypatch.setattr(Checkpoint, "header", lambda self: header)
     checkpoint.save(Path("forged.safetensors"))
     Path("forged.toml").write_text(f'world = "{name}"')
-    assert cli("inspect forged.safetensors").is_refusal("not a built-in world")
-    assert cli("train --config forged.toml").is_refusal("would import a module")
+    assert cli("inspect forged.safetensors --json").json["model"] == {}
+    assert cli("train --config forged.toml").is_refusal("would run code")
     assert "planted" not in sys.modules
     assert cli("evaluate --json", name, "forged.safetensors").json["episodes"] == 100
     assert sys.modules.pop("planted")
