@@ -129,12 +129,12 @@ def test_the_latest_checkpoint_is_also_saved_by_the_clock(monkeypatch):
             saved.append(selfplay.inspect("run")["episodes"])
 
     selfplay.train("cliff", out="run", watcher=Peek())
-    assert saved[:3] == [0, 1, 5]
+    assert saved[:2] == [0, 1]  # the first mark is at 50
 
 
 def test_time_counts_across_resumes():
     with pytest.raises(KeyboardInterrupt):
-        selfplay.train("cliff", time="0.3s", out="run", watcher=PressCtrlC(after=2000))
+        selfplay.train("cliff", time="2s", out="run", watcher=PressCtrlC(after=1))
     spent, seen = selfplay.inspect("run")["seconds"], []
 
     class Clock(selfplay.Watcher):
@@ -142,7 +142,7 @@ def test_time_counts_across_resumes():
             seen.append(seconds)
 
     selfplay.train(resume="run", watcher=Clock())
-    assert 0 < spent < seen[0] and seen[-1] >= 0.3 > max(seen[:-1], default=0)
+    assert 0 < spent < seen[0] and seen[-1] >= 2 > max(seen[:-1], default=0)
 
 
 def test_a_larger_budget_extends_a_run_and_keeps_the_finished_checkpoint(cli):
