@@ -146,8 +146,13 @@ def _lowest(values: Reals, positions: Ints) -> float:
     return lowest
 
 
+def may_be_solvable(game: Game) -> bool:
+    """By what the game declares. One that declares no size may still turn out too large."""
+    return (game.positions or 0) <= MAX_POSITIONS and not game.quiet_plies
+
+
 def check_solvable(game: Game) -> None:
-    if (game.positions or 0) > MAX_POSITIONS or game.quiet_plies:
+    if not may_be_solvable(game):
         raise _too_large(game)
 
 

@@ -21,7 +21,7 @@ from learners.search import max_depth, new_search
 from learners.search.careless import Careless
 from learners.search.expectimax import CANDIDATES, MARGIN
 from learners.search.mcts import Mcts
-from learners.solver import MAX_POSITIONS, Perfect
+from learners.solver import Perfect, may_be_solvable
 from selfplay.agent_options import Options, join_name, split_name
 from selfplay.checkpoint import Checkpoint
 from selfplay.engines.gnubg import Gnubg
@@ -85,7 +85,7 @@ def built_in_agents(world: World) -> dict[str, Builder]:
         name: partial(_from_file, world, path) for name, path in shipped_checkpoints(world).items()
     }
     agents |= {"random": partial(_plain, world, RandomPlayer), "mcts": partial(_mcts, world)}
-    if (world.positions or 0) <= MAX_POSITIONS and not world.quiet_plies:
+    if may_be_solvable(world):
         agents["perfect"] = partial(_perfect, world)
     if world.material is not None:
         agents["material"] = partial(_searching, world, partial(_material, world))

@@ -5,10 +5,12 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Self
 
 import filelock
 
 from games.errors import InputError
+from selfplay.files import PathLike
 
 
 class Folder(ABC):
@@ -18,6 +20,13 @@ class Folder(ABC):
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = path / ".lock"
+
+    @classmethod
+    def resuming(cls, path: PathLike, out: PathLike | None) -> Self:
+        """The folder to go on in. `out` may only name the same one."""
+        if out is not None and Path(out).resolve() != Path(path).resolve():
+            raise InputError(f"a resumed {cls.kind} stays in its own folder: leave out --out")
+        return cls(Path(path))
 
     @property
     @abstractmethod

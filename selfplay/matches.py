@@ -26,9 +26,8 @@ from selfplay.statistics import Interval, bounded_interval, elo, normalised_elo,
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 1000, 200_000
 MAX_GAMES, MAX_RECORDED_GAMES = 10_000_000, 100_000
-MIN_REPEATS = (
-    100  # a sequential test gives up when so many pairs, and all the openings, add nothing
-)
+# A sequential test gives up when so many pairs, and all the openings, add nothing.
+MIN_REPEATS = 100
 
 Progress = Callable[[int, int], None]
 """Is told of games just finished, and of how many there are to play in all."""
@@ -111,8 +110,8 @@ def match(
     )
 
 
-def default_games(game: Game) -> int:
-    return 2 * len(game.openings) or DEFAULT_GAMES
+def default_games(game: Game, without_a_deck: int = DEFAULT_GAMES) -> int:
+    return 2 * len(game.openings) or without_a_deck
 
 
 def play_match(

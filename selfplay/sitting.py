@@ -3,6 +3,7 @@
 import secrets
 from pathlib import Path
 
+from games.defaults import SEATS
 from games.errors import InputError, find_name
 from games.game import Dice, Game
 from games.history import occurrences
@@ -16,7 +17,6 @@ from selfplay.playing import Agent, referee_at
 from selfplay.record_files import read_records
 
 PERSON = "you"
-SEATS = ("first", "second")
 LEVELS = ("easy", "medium", "hard")
 WITH_DICE = ("noise=0.12", "noise=0.04", "depth=2")
 WITHOUT_DICE = ("noise=0.25", "depth=3,noise=0.05", "time={seconds}")

@@ -77,10 +77,8 @@ def train(
     traced = 0 if trace is None else read_count(trace, "trace", high=MAX_TRACED)
     if resume is None:
         opening = new_run(wishes.plan(), out, force, watcher, traced)
-    elif out is None or Path(out).resolve() == Path(resume).resolve():
-        opening = resumed_run(wishes, RunFolder(Path(resume)), watcher, traced)
     else:
-        raise InputError("a resumed run stays in its own folder: leave out --out")
+        opening = resumed_run(wishes, RunFolder.resuming(resume, out), watcher, traced)
     with open_workers(workers, scheduler) as pool:
         return carry_out(opening, pool, watcher, tensorboard)
 

@@ -54,10 +54,10 @@ def read(game: Game, text: str) -> Iterator[Record]:
         yield record
 
 
-def _read_game(record: Record, lines: list[str]) -> Record:
+def _read_game(record: Record, lines: list[str]) -> None:
     if not lines or not (names := SCORES.fullmatch(lines[0])):
         record.error = "its first line should name the players, as in: one : 0    two : 0"
-        return record
+        return
     first_column, has_cube = None, False
     for number, column, entry, text in _entries(lines[1:]):
         has_cube |= bool(entry["cube"])
@@ -72,7 +72,8 @@ def _read_game(record: Record, lines: list[str]) -> Record:
             ):
                 record.add(text, tuple(map(int, entry["dice"])), number)
     record.players = (names[2], names[1]) if first_column else (names[1], names[2])
-    return record if has_cube else record.settled()
+    if not has_cube:
+        record.settled()
 
 
 def _is_only_a_roll(record: Record, dice: str, text: str, is_last: bool) -> bool:

@@ -79,10 +79,8 @@ def sweep(
         opening = _new_sweep(plans, out, force, watcher)
     elif values or seeds is not None:
         raise InputError("a resumed sweep keeps its runs: leave out --sweep and --seeds")
-    elif out is None or Path(out).resolve() == Path(resume).resolve():
-        opening = _resumed_sweep(wishes, SweepFolder(Path(resume)), watcher)
     else:
-        raise InputError("a resumed sweep stays in its own folder: leave out --out")
+        opening = _resumed_sweep(wishes, SweepFolder.resuming(resume, out), watcher)
     # The runs open their own workers. These show, before any work, that they can.
     with open_workers(workers, scheduler), Workers(workers) as here, opening as (folder, plans):
         try:

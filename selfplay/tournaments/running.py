@@ -11,6 +11,7 @@ from games.game import Game
 from games.world import World
 from selfplay.cluster import open_workers
 from selfplay.files import PathLike
+from selfplay.matches import default_games
 from selfplay.playing import Agent
 from selfplay.quantities import read_count, read_seed
 from selfplay.record_files import find_game
@@ -43,9 +44,7 @@ def tournament(
     watcher = watcher or TournamentWatcher()
     folder: TournamentFolder | None
     if resume is not None:
-        if out is not None and Path(out).resolve() != Path(resume).resolve():
-            raise InputError("a resumed tournament stays in its own folder: leave out --out")
-        saved = TournamentFolder(Path(resume))
+        saved = TournamentFolder.resuming(resume, out)
         folder, plan = saved, saved.read_plan()
         rules = _same_game(game, plan)
         _check_unchanged(plan, agents, games, gauntlet, anchor, seed)
@@ -77,7 +76,7 @@ def _new_plan(
     anchor: str | None,
     seed: int | None,
 ) -> tuple[TournamentPlan, list[Agent]]:
-    pairs = _pairs(2 * len(game.openings) or DEFAULT_GAMES if games is None else games)
+    pairs = _pairs(default_games(game, DEFAULT_GAMES) if games is None else games)
     groups = enter(game, names)
     entrants = [entrant for group in groups for entrant, _ in group]
     if len(groups if gauntlet else entrants) < 2:
