@@ -1,7 +1,7 @@
 """One game of self-play, with what the search saw at each turn, and its lambda-returns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -28,6 +28,10 @@ class SelfPlaySettings(FeatureSettings):
     epsilon: Schedule = setting(0, "the chance of a random move", 0, 1)
     random_plies: int = setting(0, "the turns played at random to begin each game", 0, 1000)
 
+    @property
+    def deepest(self) -> int:
+        return math.ceil(max(self.depth.start, self.depth.end))
+
 
 S = TypeVar("S", bound=SelfPlaySettings)
 
@@ -35,7 +39,7 @@ S = TypeVar("S", bound=SelfPlaySettings)
 class SelfPlayLearner(FeatureLearner[S]):
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
-        check_depth(self.game, max(settings.depth.start, settings.depth.end))
+        check_depth(self.game, settings.deepest)
 
     @classmethod
     def suited(cls, world: World) -> Mapping[str, object]:
@@ -60,16 +64,25 @@ class SelfPlay(Compiled):
     signs: Ints  # 1 if the same side is to move there, and -1 if the other
     results: Reals  # the result there, or NaN if the game goes on
     explored: Ints  # 1 if the move played was not the search's choice
+    rivals: Boards  # the board after the best of the moves that were not played
+    has_rival: Ints  # 1 if there was such a move
 
-    def __init__(self, game: Game, settings: SelfPlaySettings, seed: int, *evaluators: Evaluator):
+    def __init__(
+        self,
+        game: Game,
+        settings: SelfPlaySettings,
+        seed: int,
+        *evaluators: Evaluator,
+        new_search: Callable[[Game, Evaluator, int], Search] = new_search,
+    ) -> None:
         """With one evaluator, it plays both sides. Two swap seats from game to game."""
         rules, self.settings = game.rules, settings
         self.referee = Referee(rules, derive_seed(seed, "training"))
-        deepest = math.ceil(max(settings.depth.start, settings.depth.end))
-        self.searches = tuple(new_search(game, evaluator, deepest) for evaluator in evaluators)
+        self.searches = tuple(new_search(game, each, settings.deepest) for each in evaluators)
         self.random_plies = settings.random_plies
         self.leaves, self.results = rules.new_boards(rules.max_plies), np.empty(rules.max_plies)
-        self.signs, self.explored = np.empty((2, rules.max_plies), np.int64)
+        self.rivals = rules.new_boards(rules.max_plies)
+        self.signs, self.explored, self.has_rival = np.empty((3, rules.max_plies), np.int64)
 
     def schedule(self, progress: Reals) -> None:
         """Prepare for a batch of games that begin at these shares of the run."""
@@ -93,8 +106,21 @@ class SelfPlay(Compiled):
             if ply < self.random_plies or referee.luck.uniform() < self.epsilons[game]:
                 move = referee.luck.below(referee.count)
             self.explored[ply] = move != best
+            rival = _best_other(search.values[: referee.count], move)
+            self.has_rival[ply] = rival != move
+            copy_board(referee.moves[rival], self.rivals[ply])
             referee.play(move)
         return True
+
+
+@helper
+def _best_other(values: Reals, played: int) -> int:
+    """The best move but the one played, or that one if no other has a value."""
+    rival, best = played, -math.inf
+    for move in range(len(values)):
+        if move != played and values[move] > best:
+            rival, best = move, values[move]
+    return rival
 
 
 @helper

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Mapping
 
-from games.backgammon import features, notation
+from games.backgammon import features, notation, plans
 from games.backgammon.board import BACKGAMMON as THREE_POINTS
 from games.backgammon.board import BAR, GAMMON, SINGLE, result, starting_board
 from games.backgammon.drawing import draw
@@ -38,7 +38,7 @@ def _variant(name: str, summary: str, points: dict[int, int], recipe: Recipe) ->
         first_rolls=FIRST_ROLLS,
         max_plies=2000,
         positions=math.comb(BAR + checkers, checkers) ** 2,
-        features={"expert": features.EXPERT, "raw": features.RAW},
+        features={"expert": features.EXPERT, "master": plans.MASTER, "raw": features.RAW},
         heuristics={"pubeval": pubeval},
         baselines=("pubeval", "random"),
         read_position=functools.partial(notation.read_position, checkers=checkers),

@@ -110,22 +110,22 @@ def _write_expert_side(board: Board, side: int, other: int, out: Vector) -> None
     shots, double_shots, pips_hit = _shots(checkers, board[side + BAR], blocked, blots)
     closed = count_bits(blocked >> POINTS - HOME_POINTS + 1)
 
-    out[0] = _pips_beyond(board, side, OFF) * (1 / STARTING_PIPS)
+    out[0] = pips_beyond(board, side, OFF) * (1 / STARTING_PIPS)
     out[1] = last * (1 / BAR)
     out[2] = highest_bit(made | 1 << OFF) * (1 / BAR)
-    out[3] = _pips_beyond(board, side, max(their_last - 1, OFF)) * contact * (1 / STARTING_PIPS)
+    out[3] = pips_beyond(board, side, max(their_last - 1, OFF)) * contact * (1 / STARTING_PIPS)
     out[4] = shots * (1 / ROLLS)
     out[5] = double_shots * (1 / ROLLS)
     out[6] = pips_hit * (1 / (ROLLS * REACH))
     out[7] = contact * closed * closed * (1 / ROLLS)
-    out[8] = 1 - _escapes(blocked, last)
+    out[8] = 1 - escapes(blocked, last)
     out[9] = contact * (1 - _worst_escapes(blocked))
     out[10] = contact * _longest_run(made) * (1 / FACES)
     out[11] = contact * count_bits(made & HOME) * (1 / HOME_POINTS)
 
 
 @helper
-def _pips_beyond(board: Board, side: int, goal: int) -> int:
+def pips_beyond(board: Board, side: int, goal: int) -> int:
     """The pips that a side needs to bring every checker at least as far as `goal`."""
     pips = 0
     for point in range(HALF):  # the spare bytes are zero, and 32 suits vector instructions
@@ -178,16 +178,16 @@ def _reached_by_double(checkers: int, on_bar: int, free: int, die: int) -> int:
 
 
 @helper
-def _escapes(blocked: int, point: int) -> float:
+def escapes(blocked: int, point: int) -> float:
     return ESCAPES[(blocked << REACH >> point) & ((1 << REACH) - 1)]  # type: ignore[no-any-return]
 
 
 @helper
 def _worst_escapes(blocked: int) -> float:
     """How well a checker sent back would be contained: the fewest escapes on its way out."""
-    worst = _escapes(blocked, BAR)
+    worst = escapes(blocked, BAR)
     for point in range(POINTS - 8, POINTS + 1):
-        worst = min(worst, _escapes(blocked, point))
+        worst = min(worst, escapes(blocked, point))
     return worst
 
 
@@ -201,9 +201,9 @@ def _longest_run(mask: int) -> int:
     return length
 
 
-def _for_both_sides(names: list[str]) -> list[str]:
+def for_both_sides(names: list[str]) -> list[str]:
     return [f"{side} {name}" for side in SIDES for name in names]
 
 
-RAW = FeatureSet(_for_both_sides(RAW_SIDE), raw_features)
-EXPERT = FeatureSet([*RAW.names, *_for_both_sides(EXPERT_SIDE)], expert_features)
+RAW = FeatureSet(for_both_sides(RAW_SIDE), raw_features)
+EXPERT = FeatureSet([*RAW.names, *for_both_sides(EXPERT_SIDE)], expert_features)

@@ -2,64 +2,112 @@
 
 import numpy as np
 
-from games.compiled import Compiled, kernel
-from games.compiled.arrays import Boards, Matrix, Reals
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Board, Boards, Matrix, Reals, Vector
 from games.compiled.bits import copy_board
+from games.referee import Referee
 from learners.network.inference import Network
 from learners.network.rounds import Experience
 from learners.self_play import SelfPlay, lambda_returns
 
 EVEN = 0.5  # measured from here, the other side's chances are ours negated and reversed
 GAMES_AT_ONCE = 16  # buffers must have room for so many games of the greatest length
+ROWS_PER_TURN = 2  # the board, and its rival
 
 
 class Actor(Compiled):
     self_play: SelfPlay
     network: Network
     gamma: float
-    returns: Matrix  # for each turn of the game in hand
+    rivals: float
+    what_if: Referee  # plays one turn from a rival
+    values: Matrix  # for each turn of the game in hand, what the search backed up
+    returns: Matrix
     boards: Boards
-    targets: Matrix
+    targets: Matrix  # for each board its chances, and then 1 if it is a rival
+    count: int  # of the rows written
 
-    def __init__(self, self_play: SelfPlay, network: Network, gamma: float) -> None:
-        self.self_play, self.network, self.gamma = self_play, network, gamma
+    def __init__(self, self_play: SelfPlay, network: Network, gamma: float, rivals: float) -> None:
+        self.self_play, self.network, self.gamma, self.rivals = self_play, network, gamma, rivals
         rules, outputs = self_play.referee.rules, len(network.chances)
-        self.returns = np.empty((rules.max_plies, outputs), np.float32)
-        self.boards = rules.new_boards(GAMES_AT_ONCE * rules.max_plies)
-        self.targets = np.empty((len(self.boards), outputs), np.float32)
+        self.what_if = Referee(rules, 0)
+        self.values, self.returns = np.empty((2, rules.max_plies, outputs), np.float32)
+        self.boards = rules.new_boards(GAMES_AT_ONCE * ROWS_PER_TURN * rules.max_plies)
+        self.targets = np.empty((len(self.boards), outputs + 1), np.float32)
 
     def gather(self, games: range, progress: Reals, lambdas: Reals) -> Experience:
         self.self_play.schedule(progress)
         parts, done = [], 0
         while done < len(games):
-            done, count = self.play_games(games.start, done, lambdas)
-            parts.append(Experience(self.boards[:count].copy(), self.targets[:count].copy()))
+            done = self.play_games(games.start, done, lambdas)
+            rows = slice(self.count)
+            parts.append(Experience(self.boards[rows].copy(), self.targets[rows].copy()))
         return Experience.join(parts)
 
     @kernel
-    def play_games(self, first: int, done: int, lambdas: Reals) -> tuple[int, int]:
-        """Play on while there is room. Returns the games done in all, and the boards written."""
-        history, count = self.self_play.referee.history, 0
-        while done < len(lambdas) and count + history.rules.max_plies <= len(self.boards):
+    def play_games(self, first: int, done: int, lambdas: Reals) -> int:
+        """Play on while there is room. Returns the games done in all."""
+        referee, history = self.self_play.referee, self.self_play.referee.history
+        self.count, room = 0, len(self.boards) - ROWS_PER_TURN * history.rules.max_plies
+        while done < len(lambdas) and self.count <= room:
             if not self.self_play.play(first, done):
-                return len(lambdas), count
+                return len(lambdas)
             self.find_returns(lambdas[done])
+            self.what_if.luck.restart(first + done)
             done += 1
             for ply in range(history.ply):
-                # Search never asks the network about a forcing board, so it need not learn one.
-                if history.rules.has_dice or not history.rules.forcing(history.boards[ply]):
-                    copy_board(history.boards[ply], self.boards[count])
-                    for output in range(self.targets.shape[1]):
-                        self.targets[count, output] = self.returns[ply, output] + EVEN
-                    count += 1
-        return done, count
+                if _is_judged(referee, history.boards[ply]):
+                    self.write_row(history.boards[ply], self.returns[ply], False)
+                    has_rival = ply > 0 and self.self_play.has_rival[ply - 1]
+                    if has_rival and referee.luck.uniform() < self.rivals:
+                        self.try_rival(ply)
+        return done
 
     @kernel
     def find_returns(self, lambda_: float) -> None:
-        game = self.self_play
+        game, values = self.self_play, self.values
         returns = self.returns[: game.referee.history.ply]
         for ply in range(len(returns)):
-            self.network.back_up(game.leaves[ply], game.results[ply], game.signs[ply], returns[ply])
+            self.network.back_up(game.leaves[ply], game.results[ply], game.signs[ply], values[ply])
             for output in range(returns.shape[1]):
-                returns[ply, output] -= EVEN
+                returns[ply, output] = values[ply, output] - EVEN
         lambda_returns(returns, game.explored, lambda_, self.gamma)
+
+    @kernel
+    def try_rival(self, ply: int) -> None:
+        """Give the roll of one turn to the board that was passed over on the turn before.
+
+        Its target is that of the board that was chosen, plus the gap that search finds between
+        them:
+
+            G(rival) = G(t) + gamma * (V(rival) - V(t))
+
+        Both have had the same luck, so much of it cancels from the gap.
+        """
+        game, what_if, search = self.self_play, self.what_if, self.self_play.searches[0]
+        rival = game.rivals[ply - 1]
+        what_if.history.restart(rival)
+        what_if.begin_turn(game.referee.played[ply, 0])
+        if what_if.over or not _is_judged(what_if, rival):
+            return
+        search.choose(what_if)
+        target = self.targets[self.count, :-1]
+        self.network.back_up(search.leaf, search.leaf_result, search.leaf_sign, target)
+        for output in range(len(target)):
+            gap = target[output] - self.values[ply, output]
+            target[output] = self.returns[ply, output] + self.gamma * gap
+        self.write_row(rival, target, True)
+
+    @kernel
+    def write_row(self, board: Board, returns: Vector, is_rival: bool) -> None:
+        copy_board(board, self.boards[self.count])
+        for output in range(len(returns)):
+            self.targets[self.count, output] = returns[output] + EVEN
+        self.targets[self.count, len(returns)] = is_rival
+        self.count += 1
+
+
+@helper
+def _is_judged(referee: Referee, board: Board) -> bool:
+    """Search never asks the network about a forcing board, so it need not learn one."""
+    return referee.rules.has_dice or not referee.rules.forcing(board)

@@ -19,6 +19,7 @@ from learners.network.lanes import (
     add_scaled,
     aligned_zeros,
     load,
+    multiply,
     nonzero,
     padded,
     positive_part,
@@ -26,6 +27,10 @@ from learners.network.lanes import (
 )
 from learners.network.outcomes import Outcomes, change_sides, expected_points, write_certainty
 from learners.network.weights import Weights
+
+# What a hidden unit does with its sum x: 1 / (1 + e**-x), max(x, 0), or max(x, 0)**2.
+SIGMOID, RELU, SQUARED_RELU = range(3)
+ACTIVATIONS = {"relu": RELU, "squared-relu": SQUARED_RELU}
 
 ONE = np.float32(1)
 LOG2_E = np.float32(np.log2(np.e))
@@ -53,8 +58,9 @@ class Layer(Compiled):
 class Network(Evaluator):
     write_features: Callable[[Board, Vector], None]
     outcomes: Outcomes
-    rectified: bool  # ReLU hidden units, or else sigmoids
+    activation: int
     features: Vector  # of the last board
+    unpadded: Vector  # the same memory, since a feature set may go by its length
     summed: Vector  # the features that the first layer's sums hold
     changes: Vector
     layers: tuple[Layer, ...]
@@ -62,11 +68,12 @@ class Network(Evaluator):
     output_biases: Vector
     chances: Vector  # of the last board
 
-    def __init__(self, game: Game, features: FeatureSet, weights: Weights, rectified: bool) -> None:
+    def __init__(self, game: Game, features: FeatureSet, weights: Weights, activation: int) -> None:
         """The network reads `weights` where they lie, so that threads can share them."""
         self.write_features, self.outcomes = features.write, Outcomes(game.results)
-        self.rectified = rectified
+        self.activation = activation
         self.features, self.summed, self.changes = aligned_zeros(3, padded(len(features.names)))
+        self.unpadded = self.features[: len(features.names)]
         self.layers = tuple(Layer(*layer) for layer in weights.hidden)
         self.output_weights, self.output_biases = weights.output
         self.chances = np.zeros(len(self.output_biases), np.float32)
@@ -82,11 +89,11 @@ class Network(Evaluator):
 
     @kernel
     def value(self, board: Board) -> float:
-        self.write_features(board, self.features)
+        self.write_features(board, self.unpadded)
         inputs = _note_changes(self.features, self.summed, self.changes)
         for depth, layer in enumerate(self.layers):
             _add_rows(layer.biases if depth else layer.sums, inputs, layer.weights, layer.sums)
-            _activate(layer.sums, layer.units, self.rectified)
+            _activate(layer.sums, layer.units, self.activation)
             inputs = layer.units
         chances = self.chances
         for output in range(len(chances)):
@@ -135,13 +142,14 @@ def _add_rows(base: Vector, inputs: Vector, weights: Matrix, sums: Vector) -> No
 
 
 @helper
-def _activate(sums: Vector, units: Vector, rectified: bool) -> None:
-    if rectified:
-        for start in range(0, len(sums), LANES):
-            store(units, start, positive_part(load(sums, start)))
-    else:
+def _activate(sums: Vector, units: Vector, activation: int) -> None:
+    if activation == SIGMOID:
         for unit in range(len(sums)):
             units[unit] = sigmoid(sums[unit])
+        return
+    for start in range(0, len(sums), LANES):
+        positive = positive_part(load(sums, start))
+        store(units, start, positive if activation == RELU else multiply(positive, positive))
 
 
 @helper

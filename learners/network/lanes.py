@@ -81,6 +81,11 @@ def add_scaled(total: Lanes, scale: Single, lanes: Lanes) -> Lanes:
     return total + np.float32(scale) * lanes
 
 
+@primitive(lambda context, builder, signature, factors: builder.fmul(*factors))
+def multiply(first: Lanes, second: Lanes) -> Lanes:
+    return first * second
+
+
 def _nonzero(context: Any, builder: Any, signature: Any, lanes: Any) -> Any:
     return builder.bitcast(builder.fcmp_unordered("!=", lanes[0], FLOATS(None)), WORD)
 

@@ -4,8 +4,8 @@ The actors play round n + 1 while the learner trains on round n, so every core i
 use the weights from before round n, so the result does not depend on who finishes first.
 """
 
+import contextlib
 import functools
-import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Callable
@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from games.compiled import kernel
-from games.compiled.arrays import Boards, Matrix
+from games.compiled.arrays import Boards, Ints, Matrix
 from games.errors import InputError
 from games.randomness import derive_seed
 from games.world import World
 from learners.featured import FeatureLearner, FeatureSettings
 from learners.learner import Arrays, Stint
-from learners.network.inference import Network
-from learners.network.weights import Weights, new_soap_state
+from learners.network.inference import ACTIVATIONS, Network
+from learners.network.model import Model
 from learners.running_mean import add_sample, mean_of, new_running_mean
 from learners.schedule import Schedule
 from learners.settings import setting
@@ -36,6 +36,7 @@ MAX_LAYERS, MAX_UNITS = 8, 2048
 # with the games played.
 SMALLEST_ROUND, GAMES_PER_GROWTH = 16, 400
 SMALLEST_JOB = 2
+BATCHES_PER_HELPER_STEP = 3
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ class Experience:
 @dataclass(frozen=True)
 class RoundSettings(FeatureSettings):
     hidden: tuple[int, ...] = setting("128,64", "the units in each hidden layer", 1, MAX_UNITS)
+    activation: str = setting("relu", "what hidden units compute", choices=tuple(ACTIVATIONS))
     rate: Schedule = setting("0.003:0", "the learning rate", 0)
+    decay: float = setting(0, "each step shrinks the weights by this times the rate", 0, 1)
     round: int = setting(128, "the games played between updates of the actors' weights", 1, 4096)
     batch: int = setting(256, "the positions in each gradient step", 1, 65536)
     device: str = setting("cpu", "where torch learns, such as cuda; actors stay on the CPU")
+    bfloat16: bool = setting(False, "learn in 16 bits: fast only on processors that have them")
     threads: int = setting(1, "torch's own threads; changing this changes the weights", 1, 256)
 
     def __post_init__(self) -> None:
@@ -77,16 +81,15 @@ def write_batch(network: Network, boards: Boards, features: Matrix) -> None:
 class RoundLearner(FeatureLearner[S]):
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
-        sizes = [len(self.features.names), *settings.hidden, len(self.game.results) - 1]
-        self.weights, self.actors_weights = Weights(sizes), Weights(sizes)
-        self.weights.randomise(derive_seed(seed, "weights"))
-        self._update_actors()
-        self.soap = [
-            new_soap_state(inputs + 1, units) for inputs, units in itertools.pairwise(sizes)
-        ]
-        self.soap_steps = np.zeros(1, np.int64)
+        self.models = {"": self.new_model(settings.hidden, "weights")}
+        """By the prefix of their arrays. Any after the first are helpers, and learn less often."""
+        self.weights = self.models[""].weights
         self.losses = new_running_mean()
         self.next_round: Experience | None = None  # not saved: a resumed run plays it again
+
+    def new_model(self, hidden: tuple[int, ...], name: str) -> Model:
+        sizes = [len(self.features.names), *hidden, len(self.game.results) - 1]
+        return Model(sizes, derive_seed(self.seed, name))
 
     @abstractmethod
     def job(self, games: range, stint: Stint) -> Callable[[], Experience]:
@@ -94,6 +97,10 @@ class RoundLearner(FeatureLearner[S]):
 
     @abstractmethod
     def loss(self) -> "Loss": ...
+
+    def shuffle(self, experience: Experience, generator: np.random.Generator) -> Ints:
+        """The order in which to learn from the rows."""
+        return generator.permutation(len(experience.boards))
 
     def check_machine(self) -> None:
         # torch takes a second to import, and playing needs none of it.
@@ -104,10 +111,7 @@ class RoundLearner(FeatureLearner[S]):
     def prepare(self) -> None:
         from learners.network.trainer import Trainer
 
-        settings = self.settings
-        self.trainer = Trainer(
-            self.weights, self.soap, self.soap_steps, settings.device, settings.threads
-        )
+        self.trainers = [Trainer(model, self.settings) for model in self.models.values()]
         self.network = self.evaluator()
         self._features(self.game.rules.new_boards(0))
 
@@ -117,7 +121,8 @@ class RoundLearner(FeatureLearner[S]):
 
         games = self._round(self.episodes, stint)
         experience = self.next_round or Experience.join(workers.run(jobs(games)))
-        self._update_actors()
+        for model in self.models.values():
+            model.update_actors()
         self.episodes, self.next_round = games.stop, None
         learn = functools.partial(self._learn, experience, games, stint)
         parts = workers.run(jobs(self._round(games.stop, stint)), here=learn)
@@ -127,22 +132,22 @@ class RoundLearner(FeatureLearner[S]):
         size = min(max(first // GAMES_PER_GROWTH, SMALLEST_ROUND), self.settings.round)
         return stint.budget.cut(range(first, first + size))
 
-    def _update_actors(self) -> None:
-        self.actors_weights.assign(list(self.weights.arrays().values()))
-
     def _learn(self, experience: Experience, games: range, stint: Stint) -> None:
         """One pass over a round's positions, in random order."""
         if not (count := len(experience.boards)):
             return
-        order = np.random.default_rng([self.seed, games.start]).permutation(count)
+        order = self.shuffle(experience, np.random.default_rng([self.seed, games.start]))
+        batches = np.array_split(order, math.ceil(count / self.settings.batch))
         rate, loss = float(self.settings.rate.at(stint.progress(games))[0]), self.loss()
-        with self.trainer.round():
-            for rows in np.array_split(order, math.ceil(count / self.settings.batch)):
-                features, targets = (
-                    self._features(experience.boards[rows]),
-                    experience.targets[rows],
-                )
-                add_sample(self.losses, self.trainer.step(loss, features, targets, rate), len(rows))
+        main, *helpers = self.trainers
+        with contextlib.ExitStack() as rounds:
+            for trainer in self.trainers:
+                rounds.enter_context(trainer.round())
+            for number, rows in enumerate(batches):
+                batch = self._features(experience.boards[rows]), experience.targets[rows]
+                add_sample(self.losses, main.step(loss, *batch, rate), len(rows))
+                for helper in helpers if number % BATCHES_PER_HELPER_STEP == 0 else ():
+                    helper.step(loss, *batch, rate)
 
     def _features(self, boards: Boards) -> Matrix:
         boards = boards.reshape(-1, len(self.game.rules.start))
@@ -154,29 +159,23 @@ class RoundLearner(FeatureLearner[S]):
         return {"loss": mean_of(self.losses)}
 
     def state(self) -> Arrays:
-        soap = {
-            f"soap.layer{layer}.{name}": array
-            for layer, state in enumerate(self.soap)
-            for name, array in state._asdict().items()
-        }
-        actors = self.actors_weights.arrays("actors.")
-        return (
-            self.weights.arrays()
-            | actors
-            | soap
-            | {"soap.steps": self.soap_steps, "loss": self.losses}
-        )
+        arrays: Arrays = {"loss": self.losses}
+        for prefix, model in self.models.items():
+            arrays |= model.state(prefix)
+        return arrays
 
     def playing_state(self) -> Arrays:
         return self.weights.arrays()
 
     def restore(self, arrays: Arrays, episodes: int) -> None:
         super().restore(arrays, episodes)
-        if self.soap_steps[0] < 0:
+        if any(model.steps[0] < 0 for model in self.models.values()):
             raise InputError("its count of steps is negative")
 
     def evaluator(self) -> Network:
-        return Network(self.game, self.features, self.weights, rectified=True)
+        return Network(
+            self.game, self.features, self.weights, ACTIVATIONS[self.settings.activation]
+        )
 
     def describe(self) -> dict[str, Any]:
         return self.weights.describe()

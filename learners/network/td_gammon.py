@@ -22,7 +22,7 @@ from games.referee import Referee
 from games.world import World
 from learners.featured import FeatureLearner, FeatureSettings
 from learners.learner import Arrays, Stint
-from learners.network.inference import Network
+from learners.network.inference import SIGMOID, Network
 from learners.network.lanes import LANES, add_scaled, aligned_zeros, load, store
 from learners.network.weights import Weights
 from learners.running_mean import add_sample, mean_of, new_running_mean
@@ -200,7 +200,7 @@ class TdGammon(FeatureLearner[TdGammonSettings]):
         return {**self.weights.arrays(), "loss": self.squared_errors}
 
     def evaluator(self) -> Network:
-        return Network(self.game, self.features, self.weights, rectified=False)
+        return Network(self.game, self.features, self.weights, SIGMOID)
 
     def describe(self) -> dict[str, Any]:
         return self.weights.describe()

@@ -2,17 +2,26 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from games.compiled.arrays import Ints, Matrix
+from games.compiled.arrays import Matrix
 from games.errors import InputError, quote
+from learners.network.inference import ACTIVATIONS, SQUARED_RELU
+from learners.network.model import Model
 from learners.network.soap import Soap
-from learners.network.weights import SoapState, Weights
+from learners.network.weights import SoapState
+
+if TYPE_CHECKING:
+    from learners.network.rounds import RoundSettings
 
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # from the logits and the targets
+# A choice of move turns only on the gaps between boards. This makes an error there count about
+# three times as much as the same error in a board's own value.
+GAP_WEIGHT = 0.075
 
 
 def check_device(name: str) -> None:
@@ -22,15 +31,37 @@ def check_device(name: str) -> None:
         raise InputError(f"torch cannot use device {quote(name)} here: set device=cpu") from None
 
 
-def logits(parameters: Sequence[torch.Tensor], features: torch.Tensor) -> torch.Tensor:
+def logits(
+    parameters: Sequence[torch.Tensor],
+    features: torch.Tensor,
+    activation: int,
+    bfloat16: bool = False,
+) -> torch.Tensor:
     """The network's outputs before their sigmoids. Weights and biases alternate in `parameters`."""
     *hidden, (weights, biases) = zip(parameters[::2], parameters[1::2], strict=True)
-    for hidden_weights, hidden_biases in hidden:
-        features = torch.addmm(hidden_biases, features, hidden_weights).relu_()
-    return torch.addmm(biases, features, weights)
+    units = features
+    with torch.autocast(features.device.type, torch.bfloat16, enabled=bfloat16):
+        for hidden_weights, hidden_biases in hidden:
+            units = torch.addmm(hidden_biases, units, hidden_weights).relu_()
+            units = units * units if activation == SQUARED_RELU else units
+    return torch.addmm(biases, units.float(), weights)
 
 
-cross_entropy: Loss = functional.binary_cross_entropy_with_logits
+def return_loss(results: Sequence[int]) -> Loss:
+    """The cross-entropy with the target chances, and the squared error in the gaps to rivals.
+
+    The last column of the targets is 1 if the board is a rival of the one in the row before.
+    """
+
+    def loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        chances, is_rival = targets[:, :-1], targets[:, -1]
+        total = functional.binary_cross_entropy_with_logits(outputs, chances)
+        if is_rival[1:].any():
+            errors = (outputs.sigmoid() - chances) @ outputs.new_tensor(np.diff(results))
+            total = total + GAP_WEIGHT * (is_rival[1:] * errors.diff().square()).mean()
+        return total
+
+    return loss
 
 
 def comparison_loss(results: Sequence[int], sharpness: float) -> Loss:
@@ -50,50 +81,46 @@ def comparison_loss(results: Sequence[int], sharpness: float) -> Loss:
 class Trainer:
     """Trains a copy of the weights on a device, and hands back the result after each round."""
 
-    def __init__(
-        self,
-        weights: Weights,
-        states: list[SoapState[Matrix]],
-        steps: Ints,
-        device: str,
-        threads: int,
-    ) -> None:
-        self.weights, self.states, self.steps = weights, states, steps
-        self.device, self.threads = device, threads
+    def __init__(self, model: Model, settings: "RoundSettings") -> None:
+        self.model, self.settings = model, settings
         self.parameters = [
-            self._copy(array).requires_grad_() for array in weights.arrays().values()
+            self._copy(array).requires_grad_() for array in model.weights.arrays().values()
         ]
-        self.optimisers = [Soap(SoapState(*map(self._copy, state))) for state in states]
+        self.optimisers = [Soap(SoapState(*map(self._copy, state))) for state in model.soap]
 
     def _copy(self, array: Matrix) -> torch.Tensor:
-        return torch.tensor(np.ascontiguousarray(array), device=self.device)
+        return torch.tensor(np.ascontiguousarray(array), device=self.settings.device)
 
     @contextlib.contextmanager
     def round(self) -> Iterator[None]:
         # Both of these belong to the thread. The averages of unused weights decay into denormal
         # numbers, which are many times slower to compute with.
-        torch.set_num_threads(self.threads)
+        torch.set_num_threads(self.settings.threads)
         torch.set_flush_denormal(True)
         try:
             yield
         finally:
             torch.set_flush_denormal(False)
-        self.weights.assign([parameter.numpy(force=True) for parameter in self.parameters])
-        for state, optimiser in zip(self.states, self.optimisers, strict=True):
+        self.model.weights.assign([parameter.numpy(force=True) for parameter in self.parameters])
+        for state, optimiser in zip(self.model.soap, self.optimisers, strict=True):
             for array, tensor in zip(state, optimiser.state, strict=True):
                 np.copyto(array, tensor.numpy(force=True))
 
     def step(self, loss_of: Loss, features: Matrix, targets: Matrix, rate: float) -> float:
         """One step on one batch. Returns the loss before it."""
-        inputs, wanted = (torch.from_numpy(array).to(self.device) for array in (features, targets))
-        loss = loss_of(logits(self.parameters, inputs), wanted)
+        settings, steps = self.settings, self.model.steps
+        inputs, wanted = (
+            torch.from_numpy(part).to(settings.device) for part in (features, targets)
+        )
+        activation = ACTIVATIONS[settings.activation]
+        loss = loss_of(logits(self.parameters, inputs, activation, settings.bfloat16), wanted)
         gradients = torch.autograd.grad(loss, self.parameters)
-        self.steps[0] += 1
+        steps[0] += 1
         with torch.no_grad():
             for layer, optimiser in enumerate(self.optimisers):
                 weights, biases = self.parameters[2 * layer : 2 * layer + 2]
                 gradient = torch.vstack(gradients[2 * layer : 2 * layer + 2])
-                change = optimiser.direction(gradient, int(self.steps[0])).mul_(rate)
-                weights -= change[:-1]
+                change = optimiser.direction(gradient, int(steps[0])).mul_(rate)
+                weights.mul_(1 - rate * settings.decay).sub_(change[:-1])
                 biases -= change[-1]
         return loss.item()

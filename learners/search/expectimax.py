@@ -64,10 +64,9 @@ class Expectimax(Search):
     def rate(self, history: History, moves: Boards, depth: int, unfiltered: bool) -> float:
         """Fill `ratings[depth]`, and return the best. Moves that are filtered out get -inf."""
         ratings, followed = self.ratings[depth, : len(moves)], self.followed[depth]
+        self.glance(history, moves, ratings)
         best = -math.inf
         for move in range(len(moves)):
-            points = result_after(history, moves[move])
-            ratings[move] = -self.evaluator.value(moves[move]) if points is None else -points
             followed[move] = 0
             best = max(best, ratings[move])
         if depth == 1:
@@ -84,6 +83,12 @@ class Expectimax(Search):
         return best
 
     @kernel
+    def glance(self, history: History, moves: Boards, ratings: Reals) -> None:
+        """Rate the moves without looking ahead."""
+        for move in range(len(moves)):
+            ratings[move] = worth_of_move(self.evaluator, history, moves[move])
+
+    @kernel
     def before_rolling(self, history: History, board: Board, depth: int) -> float:
         """What the next board is worth to the side that is to roll there."""
         history.push(board)
@@ -96,6 +101,12 @@ class Expectimax(Search):
                 total += rules.roll_chances[roll] * self.rate(history, after[:count], depth, False)
         pop(history)
         return total
+
+
+@helper
+def worth_of_move(evaluator: Evaluator, history: History, after: Board) -> float:
+    points = result_after(history, after)
+    return -evaluator.value(after) if points is None else -points
 
 
 @helper
