@@ -7,10 +7,10 @@ import logging
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from pathlib import Path
 from typing import Any, TypeVar
 
 import selfplay
+from games.compiled.cache import OUR_PACKAGES, SOURCE_ROOT, hash_source
 from games.errors import InputError, SelfplayError, quote
 from learners.workers import Workers
 from selfplay.extras import needing
@@ -26,11 +26,8 @@ def open_workers(count: int | None, scheduler: str | None) -> Workers:
 @functools.cache
 def edition() -> str:
     """The version, and a hash of the source, since an edited copy may play other games."""
-    root, digest = Path(__file__).parents[1], hashlib.sha256()
-    for package in ("games", "learners", "selfplay"):
-        for path in sorted((root / package).rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text("utf-8").encode())
-    return f"{selfplay.__version__} ({digest.hexdigest()[:8]})"
+    hashes = [hash_source(SOURCE_ROOT / package) for package in (*OUR_PACKAGES, "selfplay")]
+    return f"{selfplay.__version__} ({hashlib.sha256(str(hashes).encode()).hexdigest()[:8]})"
 
 
 def run_job(expected: str, job: bytes) -> bytes:
@@ -41,7 +38,7 @@ def run_job(expected: str, job: bytes) -> bytes:
 
 
 def _mismatch(theirs: str, ours: str) -> str:
-    return f"{theirs}, and this is {ours}: install the same on every worker"
+    return f"{theirs}, and this is {ours}: install the same wheel or clone on every worker"
 
 
 # Sent as text, so that it also runs on a worker that has no selfplay, or a very different one.

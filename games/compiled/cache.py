@@ -1,8 +1,7 @@
-"""Where machine code is kept between runs.
+"""The folder in which machine code is kept between runs.
 
-numba only notices edits to a function's own file, so a kernel would go on using the old version of
-a helper from another file. The folder's name is therefore a hash of all the source that a kernel
-can reach: an edit or an upgrade starts a new folder.
+A kernel holds the code of helpers from other files. The folder's name is therefore a hash of all
+the source that a kernel can reach: an edit or an upgrade starts a new folder.
 """
 
 import atexit
@@ -35,18 +34,38 @@ def cache_root() -> Path:
 
 
 def kernel_folder(module: str) -> Path:
-    """The folder for the kernels of a module. Those in `games` cannot reach `learners`."""
-    package = module.partition(".")[0]
-    sources = [SOURCE_ROOT / name for name in OUR_PACKAGES[: 1 if package == "games" else 2]]
-    if package not in (*OUR_PACKAGES, "selfplay"):  # a plug-in's own source counts too
-        sources += map(Path, getattr(sys.modules.get(package), "__path__", ()))
-    return _folder_for(tuple(sources))
+    """The folder for the kernels of a module."""
+    key = f"{numba.__version__} {numba.config.BOUNDSCHECK} {imported_source(module)}"
+    return cache_root() / "kernels" / hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
 @functools.cache
-def _folder_for(sources: tuple[Path, ...]) -> Path:
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for folder in sources:
-        for path in sorted(folder.rglob("*.py")):
-            digest.update(path.read_bytes())
-    return cache_root() / "kernels" / digest.hexdigest()[:16]
+def imported_source(module: str) -> tuple[str, ...]:
+    """The hashes of the source that a module's kernels can reach, as they were when first asked."""
+    return tuple(map(_first_hash, _within_reach(module)))
+
+
+def is_source_unchanged(module: str) -> bool:
+    """False after an edit or an upgrade under a running program, which then holds some of each."""
+    return tuple(map(hash_source, _within_reach(module))) == imported_source(module)
+
+
+def hash_source(folder: Path) -> str:
+    """Of the Python files in a package, wherever it is installed and whatever its line endings."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("[!.]*.py"), key=Path.as_posix):  # not an editor's hidden files
+        digest.update(path.relative_to(folder).as_posix().encode(errors="replace"))
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+_first_hash = functools.cache(hash_source)
+
+
+def _within_reach(module: str) -> list[Path]:
+    """Kernels in `games` cannot reach `learners`. A plug-in's can also reach its own package."""
+    package = module.partition(".")[0]
+    folders = [SOURCE_ROOT / name for name in OUR_PACKAGES[: 1 if package == "games" else 2]]
+    if package not in (*OUR_PACKAGES, "selfplay"):
+        folders += map(Path, getattr(sys.modules.get(package), "__path__", ()))
+    return folders

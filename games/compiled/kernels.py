@@ -2,9 +2,9 @@
 
 import functools
 import inspect
-import os
 import typing
 from collections.abc import Callable
+from pathlib import Path
 from types import FunctionType, MethodType, NoneType, UnionType
 from typing import Annotated, Any, TypeVar, cast
 
@@ -14,7 +14,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing.templates import ConcreteTemplate, Signature, infer_global
 from numba.extending import lower_builtin, register_jitable
 
-from games.compiled.cache import OUR_PACKAGES, kernel_folder
+from games.compiled.cache import OUR_PACKAGES, imported_source
+from games.compiled.machine_code import MachineCode
 from games.fingerprints import fingerprint, values_used
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -61,6 +62,7 @@ class Kernel:
         self._options = options
         self._owner: type | None = None
         self._dispatcher: Any = None
+        imported_source(function.__module__)  # now, since the files may change before it compiles
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._owner = owner
@@ -97,21 +99,16 @@ class Kernel:
         return self._dispatcher
 
     def _cached_dispatcher(self) -> Any:
-        # numba reads its cache folder when it wraps a function. Other numba code in the same
-        # program keeps the folder that it had.
-        theirs, module = numba.config.CACHE_DIR, self.py_func.__module__
-        # What a script or a notebook compiles may depend on anything that it has done so far.
-        cache = module != "__main__" and os.path.isfile(self.py_func.__code__.co_filename)
+        module, file = self.py_func.__module__, Path(self.py_func.__code__.co_filename)
         is_ours = module.partition(".")[0] in OUR_PACKAGES
         options = self._options if is_ours else {**self._options, "boundscheck": True}
-        # A user's constants are compiled in, and may come from anywhere, such as another file.
-        variant = str(fingerprint(self.py_func)) if cache and not is_ours else ""
-        numba.config.CACHE_DIR = str(kernel_folder(module) / variant)
-        try:
-            jit = numba.njit(cache=cache, nogil=True, no_cfunc_wrapper=True, **options)
-            return jit(self.py_func)
-        finally:
-            numba.config.CACHE_DIR = theirs
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(self.py_func)
+        # What a script or a notebook compiles may depend on anything that it has done so far.
+        if module != "__main__" and file.is_file():
+            # A user's constants are compiled in, and may come from anywhere, such as another file.
+            theirs = None if is_ours else (fingerprint(self.py_func), file.read_bytes())
+            dispatcher._cache = MachineCode(self.py_func, theirs)
+        return dispatcher
 
 
 def kernel(function: F) -> F:

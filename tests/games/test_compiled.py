@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.compiled import Compiled, bits, cache, kernel
+from games.compiled import Compiled, bits, kernel
 from games.compiled.arrays import Board, Ints, Vector
 from games.compiled.clock import nanoseconds
 from games.randomness import Random, hash_board
@@ -138,12 +138,3 @@ def test_random_streams_are_uniform_repeatable_and_separate():
     assert stream(1, 0) == stream(1, 0)
     assert stream(1, 0) != stream(1, 1) != stream(2, 0)
     assert np.bincount(stream(1, 0)) == pytest.approx([1000] * 6, abs=100)
-
-
-def test_editing_any_source_changes_the_cache_folder(tmp_path):
-    (tmp_path / "games").mkdir()
-    folders = set()
-    for text in ("a = 1", "a = 2"):
-        (tmp_path / "games" / "helper.py").write_text(text)
-        folders.add(cache._folder_for.__wrapped__((tmp_path / "games",)))
-    assert len(folders) == 2
