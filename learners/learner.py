@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from games.compiled.arrays import Reals
-from games.errors import InputError
+from games.errors import InputError, quote
 from games.game import Game
 from games.world import Recipe, World
 from learners.episodes import Policy
@@ -126,9 +126,11 @@ class Learner(ABC, Generic[S]):
     def restore(self, arrays: Arrays, episodes: int) -> None:
         """Take over a `state`. Kernels trust these arrays, so they are checked first."""
         own = self.state()
-        for name in own.keys() | arrays.keys():
+        for name in own | arrays:
             if name not in own or name not in arrays:
-                raise InputError(f"the array {name!r} is {'missing' if name in own else 'unknown'}")
+                raise InputError(
+                    f"the array {quote(name)} is {'missing' if name in own else 'unknown'}"
+                )
             if (arrays[name].shape, arrays[name].dtype) != (own[name].shape, own[name].dtype):
                 raise InputError(f"the array {name!r} does not fit its settings")
         for name, array in own.items():

@@ -72,7 +72,7 @@ class TaskLearner(Learner[S]):
         """Steps, updates, the longest episode's steps, and the episode of the best check."""
         self.best_return = np.zeros(1)
         self.best: Arrays = {}
-        self.limits: dict[str, tuple[int, int]] = {"counts": (0, FOREVER // 2)}
+        self.limits: dict[str, tuple[float, float]] = {"counts": (0, FOREVER // 2)}
 
     @abstractmethod
     def learning_policy(self, clock: Clock) -> Policy:

@@ -28,7 +28,7 @@ from learners.parts.features import (
 from learners.parts.greedy import ActionValues, LinearValues
 from learners.parts.initial import initial_weights, read_initial
 from learners.parts.journal import Journal, is_open
-from learners.parts.store import MAX_ENTRIES, Arrays, check_size
+from learners.parts.store import MAX_ENTRIES, NOT_NEGATIVE, Arrays, check_size
 from learners.parts.table import hashed_layout, numbered_layout
 from learners.running_mean import add_sample
 from learners.settings import setting
@@ -139,7 +139,7 @@ class ValueLearner(TaskLearner[S]):
         weights = initial_weights(settings.initial, task, rows, settings.gamma, seed, self.is_table)
         self.knowledge |= {"weights": weights, **self.layout.arrays}
         self.memory |= settings.tally_arrays(rows, task.actions)
-        self.limits |= {"led_to": (NOWHERE, rows - 1), **self.layout.limits}
+        self.limits |= {"tries": NOT_NEGATIVE, "led_to": (NOWHERE, rows - 1), **self.layout.limits}
 
     @classmethod
     def misfit(cls, world: World) -> str | None:

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,19 +11,18 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from games.catalog import stored_world
 from games.errors import InputError, quote
-from games.tasks.maps import map_task
 from games.world import World
 from learners.featured import FeatureLearner
 from learners.learner import Arrays, Learner
+from selfplay.checkpoint_header import FORMAT, METADATA_KEY, check_header, parse_header
 from selfplay.files import write_atomically
-from selfplay.plan import Plan, Wishes, names_world
-from selfplay.quantities import read_count
+from selfplay.plan import Plan, names_world
+from selfplay.stored_plans import own_world, plan_for
 
-FORMAT = 1
-METADATA_KEY = "selfplay"
-MAX_BYTES = 2**30
+MAX_BYTES, MAX_HEADER_BYTES = 2**30, 2**23
+LENGTH_BYTES = 8  # a safetensors file begins with the length of its header
+NOT_SAFETENSORS = "it is cut short, damaged, or not a safetensors file"
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def digest(arrays: Arrays, header: dict[str, Any] | None = None) -> str:
     checksum = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         checksum.update(json.dumps([name, array.dtype.name, array.shape]).encode())
-        checksum.update(array.tobytes())
+        checksum.update(np.ascontiguousarray(array).data)
     return checksum.hexdigest()
 
 
@@ -93,54 +91,54 @@ def _versions(learner: Learner[Any]) -> dict[str, int]:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
-    """The header and the arrays, known to be as they were written."""
+    """The header and the arrays, checked as far as they can be without their world."""
     try:
-        if not path.is_file():
-            raise InputError("there is no such file")
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError("it is larger than the limit of 1 GB")
-        path.open("rb").close()  # safetensors reports every failure to open as a missing file
+        _check_sizes(path)
         with safetensors.safe_open(path, "numpy") as file:
-            header = _parse_header(file.metadata() or {})
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            header = parse_header(file.metadata() or {})
+            arrays = {name: _read_array(file, name) for name in file.keys()}  # noqa: SIM118
     except OSError as error:
         raise InputError(error.strerror or str(error)) from None
-    except (safetensors.SafetensorError, TypeError):
-        raise InputError("it is cut short, damaged, or not a safetensors file") from None
+    except safetensors.SafetensorError:
+        raise InputError(NOT_SAFETENSORS) from None
     if header.pop("digest", None) != digest(arrays, header):
         raise InputError("it is damaged: its checksum does not match")
+    check_header(header)
+    if not all_finite(arrays):
+        raise InputError("it holds numbers that are NaN or infinite")
     return header, arrays
 
 
-def _parse_header(metadata: dict[str, str]) -> dict[str, Any]:
-    if METADATA_KEY not in metadata:
-        raise InputError("it was not written by selfplay, or it is damaged")
+def _check_sizes(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("there is no such file")
+    size = path.stat().st_size
+    if size > MAX_BYTES:
+        raise InputError("it is larger than the limit of 1 GB")
+    with path.open("rb") as file:
+        header_bytes = int.from_bytes(file.read(LENGTH_BYTES), "little")
+    if header_bytes > size:
+        raise InputError(NOT_SAFETENSORS)
+    if header_bytes > MAX_HEADER_BYTES:
+        raise InputError("its header is larger than the limit of 8 MB")
+
+
+def _read_array(file: Any, name: str) -> np.ndarray:
     try:
-        header: dict[str, Any] = json.loads(metadata[METADATA_KEY])
-        is_newer = header["format"] > FORMAT
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError("its header is damaged") from None
-    if is_newer:
-        raise InputError(f"it has the newer format {header['format']}: upgrade selfplay")
-    return header
-
-
-def _own_world(name: str, table: dict[str, Any]) -> World:
-    return map_task(name, str(table["map"])) if "map" in table else stored_world(name)
+        return np.asarray(file.get_tensor(name))
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(
+            f"its array {quote(name)} has a type or a shape that numpy lacks"
+        ) from None
 
 
 def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Checkpoint:
-    try:
-        table, versions = dict(header["plan"]), dict(header["versions"])
-        name, seconds = str(table["world"]), float(header["seconds"])
-        episodes = read_count(header["episodes"], "its count of episodes", low=0)
-    except (ValueError, KeyError, TypeError):
-        raise InputError("its header is incomplete") from None
+    table, versions, name = header["plan"], header["versions"], header["plan"]["world"]
     if world is not None and not names_world(table, world):
         if world.source and "map" in table:
             raise InputError(f"it was trained on a map that differs from {world.name}")
         raise InputError(f"it was trained on {quote(name)}, not on {world.name}")
-    plan = Wishes.from_table({**table, "world": world or _own_world(name, table)}).plan()
+    plan = plan_for(table, world or own_world(table))
     learner = plan.new_learner()
     for part, version in _versions(learner).items():
         if versions.get(part) != version and plan.world.file:
@@ -148,10 +146,8 @@ def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Che
         if versions.get(part) != version:
             found = quote(versions.get(part))
             raise InputError(f"it needs version {found} of {name}'s {part}, and this is {version}")
-    if not (all_finite(arrays) and 0 <= seconds < math.inf):
-        raise InputError("it holds numbers that are NaN or infinite")
-    if plays_only := header.get("plays_only") is True:
+    if header["plays_only"]:
         needed = learner.playing_state()
         arrays |= {name: array for name, array in learner.state().items() if name not in needed}
-    learner.restore(arrays, episodes)
-    return Checkpoint(plan, learner, seconds, plays_only)
+    learner.restore(arrays, header["episodes"])
+    return Checkpoint(plan, learner, float(header["seconds"]), header["plays_only"])

@@ -33,7 +33,7 @@ def inspect(checkpoint: PathLike, world: WorldLike | None = None) -> dict[str, A
     budget = {"episodes": plan.get("games", plan.get("episodes")), "seconds": plan.get("time")}
     return {
         "checkpoint": str(path),
-        **{key: plan.get(key) for key in ("world", "learner", "seed", "settings")},
+        **{key: plan[key] for key in ("world", "learner", "seed", "settings")},
         "budget": budget | {"steps": plan.get("steps")},
         **header,
         "digest": digest(arrays),
@@ -47,6 +47,8 @@ def _beside_exact(learner: Learner[Any]) -> list[dict[str, Any]]:
     if not (isinstance(learner, TaskLearner) and isinstance(task, Task) and task.model):
         return []
     learned = action_values(task, learner.policy())
+    if not np.isfinite(learned[task.model.legal()]).all():
+        raise InputError("the checkpoint's numbers are so large that its values overflow")
     try:
         exact = solve_task(task, gamma=learner.settings.gamma).q
     except InputError:  # a task that never ends has no finite values without a discount

@@ -23,7 +23,7 @@ from learners.episodes import Clock, Policy
 from learners.parts.features import Features
 from learners.parts.greedy import LinearValues, best_action
 from learners.parts.spaces import Boxes, box_layout
-from learners.parts.store import Arrays
+from learners.parts.store import NOT_NEGATIVE, Arrays
 from learners.settings import setting
 from learners.task_learner import TaskLearner, TaskSettings
 
@@ -125,6 +125,7 @@ class BoxesLearner(TaskLearner[BoxesSettings]):
         shape = box_layout(self.task).rows, self.task.actions
         self.knowledge["scores"] = np.zeros(shape)
         self.memory |= {"life": np.zeros(shape), "usage": np.zeros(shape), "trials": np.zeros(2)}
+        self.limits |= dict.fromkeys(("life", "usage", "trials"), NOT_NEGATIVE)
 
     @classmethod
     def misfit(cls, world: World) -> str | None:

@@ -20,7 +20,7 @@ from learners.approximate.linear_q import SpatialLearner
 from learners.episodes import Clock
 from learners.parts.features import Layout
 from learners.parts.spaces import Codebook, codebook_layout, locate, nearest
-from learners.parts.store import Arrays, check_limits
+from learners.parts.store import NOT_NEGATIVE, Arrays, check_limits
 from learners.settings import setting
 from learners.tabular.q_learning import QRule, QSettings, choose_and_cut
 
@@ -171,6 +171,7 @@ class GngQ(SpatialLearner[GasSettings]):
             "ages": np.full((regions, regions), NO_EDGE, np.int64),
             "last_insertion": np.zeros(1, np.int64),
         }
+        self.limits |= {"errors": NOT_NEGATIVE, "ages": (NO_EDGE, OLDEST_EDGE)}
 
     def choose_layout(self) -> Layout:
         return codebook_layout(self.task, self.settings.regions, reach=math.inf)

@@ -156,6 +156,8 @@ class NeuralQ(TaskLearner[NeuralQSettings]):
         actions = self.memory["replay"][:, ACTION]
         if not 0 <= actions.min() <= actions.max() < self.task.actions:
             raise InputError("its replay memory holds actions that its world does not have")
+        if self.counts[1] != self.steps // self.settings.train_every:
+            raise InputError("its count of updates does not fit its count of steps")
 
     def learning_policy(self, clock: Clock) -> Remembering:
         from learners.approximate.replay import Replay  # torch is slow to import

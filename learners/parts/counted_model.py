@@ -12,7 +12,7 @@ from games.errors import SelfplayError
 from games.randomness import Random
 from games.tasks.task import ENDED, Task
 from learners.parts.greedy import highest
-from learners.parts.store import Arrays, Limits, check_size
+from learners.parts.store import NOT_NEGATIVE, Arrays, Limits, check_size
 
 END = NONE = -1  # where an episode's last step leads, and the end of a list
 OUTCOMES_A_PAIR = 32  # on average, at most
@@ -34,7 +34,9 @@ def model_arrays(task: Task) -> tuple[Arrays, Limits]:
         "model.next_state": np.zeros(room, np.int64),
         "model.times": np.zeros(room),
     }
-    limits = {
+    limits: Limits = {
+        "model.tries": NOT_NEGATIVE,
+        "model.times": NOT_NEGATIVE,
         "model.actions": (0, task.actions),
         "model.size": (0, room),
         "model.pair": (0, pairs - 1),

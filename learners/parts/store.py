@@ -1,5 +1,6 @@
 """The arrays that make up a learner's state, with the limits that its kernels rely on."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,10 +9,11 @@ from numpy.typing import NDArray
 from games.errors import InputError
 
 Arrays = dict[str, NDArray[Any]]
-Limits = Mapping[str, tuple[int, int]]
+Limits = Mapping[str, tuple[float, float]]
 """By the name of an array, the lowest and highest number that it may hold."""
 
 MAX_ENTRIES = 10_000_000
+NOT_NEGATIVE = 0, math.inf
 
 
 def check_limits(arrays: Arrays, limits: Limits) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from games.compiled import kernel
 from games.compiled.arrays import Board, Ints, RealTable
+from games.errors import SelfplayError
 from games.rules import Rules
 from games.tasks.from_game import state_of
 from games.tasks.task import Environment, Task
@@ -42,7 +43,7 @@ class Hashed(Representation):
             row = (state % rows + offset) % rows
             if self.states[row] == state or self.states[row] == UNUSED:
                 return row
-        raise OverflowError("the world has more states than it declares")
+        raise SelfplayError("the table is full: the game has more positions than it declares")
 
     @kernel
     def encode(self, environment: Environment, out: Features, learning: bool) -> None:

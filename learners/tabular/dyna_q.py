@@ -12,11 +12,12 @@ import numpy as np
 from games.compiled import helper, kernel
 from games.compiled.arrays import Ints
 from games.randomness import Random
-from games.tasks.task import ENDED, FOREVER, GOES_ON
+from games.tasks.task import ENDED, GOES_ON
 from games.world import World
 from learners.episodes import Clock
 from learners.parts.counted_model import END, CountedModel, draw_next_state
 from learners.parts.features import set_only
+from learners.parts.store import Arrays, check_limits
 from learners.settings import setting
 from learners.tabular.modelling import ModelSettings, add_model, observe_step
 from learners.tabular.q_learning import QRule, RateSettings
@@ -91,7 +92,10 @@ class DynaQ(ValueLearner[DynaSettings]):
         super().__init__(world, settings, seed)
         add_model(self, self.memory)
         self.memory["last_tried"] = np.zeros(self.task.states * self.task.actions, np.int64)
-        self.limits["last_tried"] = (0, FOREVER)
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        super().restore(arrays, episodes)
+        check_limits(self.memory, {"last_tried": (0, self.steps)})
 
     def learning_policy(self, clock: Clock) -> DynaRule:
         return DynaRule(self, clock)

@@ -9,12 +9,14 @@ import numpy as np
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Reals
+from games.errors import InputError
 from games.randomness import Random
 from games.world import World
 from learners.episodes import Clock
 from learners.parts.counted_model import NONE, BestActionValues, CountedModel, look_ahead
 from learners.parts.dial import Dial, read
 from learners.parts.exploration import tries_of
+from learners.parts.store import Arrays
 from learners.settings import setting
 from learners.tabular.modelling import ModelSettings, add_model, observe_step
 from learners.tabular.q_learning import RateSettings
@@ -117,6 +119,14 @@ class PrioritizedSweeping(ValueLearner[SweepingSettings]):
         super().__init__(world, settings, seed)
         add_model(self, self.memory)
         self.memory["queue"] = np.zeros(2 * self.task.states * self.task.actions)
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        super().restore(arrays, episodes)
+        nodes = self.memory["queue"]
+        is_tournament = (nodes[1 : len(nodes) // 2] == nodes[2:].reshape(-1, 2).max(axis=1)).all()
+        untried = nodes[len(nodes) // 2 :][self.memory["model.tries"] == 0]
+        if not is_tournament or untried.any():
+            raise InputError("its queue holds priorities that its world does not allow")
 
     def learning_policy(self, clock: Clock) -> SweepingRule:
         return SweepingRule(self, clock)

@@ -8,13 +8,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from games.catalog import stored_world
 from games.errors import InputError, quote
-from games.tasks.maps import map_task
 from games.world import World
 from selfplay.files import read_text, write_atomically
-from selfplay.folders import Folder, explaining
-from selfplay.plan import Wishes, names_world
+from selfplay.folders import Folder
+from selfplay.plan import names_world
+from selfplay.stored_plans import check_plan, own_world, plan_for
 from selfplay.sweeps.plans import Plans
 
 FORMAT = 1
@@ -33,9 +32,8 @@ class SweepFolder(Folder):
 
     def write_plans(self, plans: Plans) -> None:
         runs = {name: plan.as_table() for name, plan in plans.items()}
-        with explaining(self.path):
-            text = json.dumps({"format": FORMAT, "runs": runs}, indent=1)
-            write_atomically(self.plans, text.encode())
+        text = json.dumps({"format": FORMAT, "runs": runs}, indent=1)
+        write_atomically(self.plans, text.encode())
 
     def read_tables(self) -> dict[str, dict[str, Any]]:
         """The plans as plain data, for which the world need not be at hand."""
@@ -48,20 +46,22 @@ class SweepFolder(Folder):
                     name in ("", "..") or Path(name).name != name for name in tables
                 ):
                     raise ValueError
+                for table in tables.values():
+                    check_plan(table)
                 return tables
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(f"{self.plans} is damaged: name its runs one by one") from None
-        raise InputError(f"{self.plans} has the newer format {stored['format']}: upgrade selfplay")
+        raise InputError(
+            f"{self.plans} has the newer format {stored['format']}, which needs a later release"
+        )
 
     def read_plans(self, world: World | None) -> Plans:
         """A user's own world must be given, since a stored name never runs code."""
         tables = self.read_tables()
         first = next(iter(tables.values()))
-        name = str(first.get("world"))
         if world is None:
-            world = map_task(name, str(first["map"])) if "map" in first else stored_world(name)
+            world = own_world(first)
         elif not names_world(first, world):
-            raise InputError(f"the sweep in {self.path} is on {quote(name)}, not on {world.name}")
-        return {
-            run: Wishes.from_table(table | {"world": world}).plan() for run, table in tables.items()
-        }
+            name = quote(first["world"])
+            raise InputError(f"the sweep in {self.path} is on {name}, not on {world.name}")
+        return {run: plan_for(table, world) for run, table in tables.items()}
