@@ -1,7 +1,9 @@
 """A folder of results, which has one writer at a time and is never overwritten."""
 
 import contextlib
+import errno
 import itertools
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,12 +12,14 @@ from typing import Self
 import filelock
 
 from games.errors import InputError
-from selfplay.files import PathLike
+from selfplay.files import TEMPORARY, PathLike
 
 
 class Folder(ABC):
     kind: str
     """What it holds, as in "run"."""
+    prepared: tuple[str, ...] = ()
+    """What it may hold before it is begun, besides its lock and half-written files."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,8 +61,19 @@ class Folder(ABC):
                 ) from None
         try:
             yield
+        except OSError as error:
+            raise self._with_cure(error) from None
         finally:
             lock.release()
+
+    def _with_cure(self, error: OSError) -> OSError:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            return error
+        cure = "Make room, and start again"
+        if self.is_begun:
+            cure = f"What was saved before is whole: make room, and go on with --resume {self.path}"
+        cause = os.strerror(error.errno)
+        return OSError(error.errno, f"{cause}. {cure}", error.filename or str(self.path))
 
     def _check_unused(self) -> None:
         if self.is_begun:
@@ -66,10 +81,13 @@ class Folder(ABC):
                 f"{self.path} already holds a {self.kind}: go on with --resume,"
                 " choose another --out, or move it aside with --force"
             )
-        if self.path.exists() and (
-            not self.path.is_dir() or set(self.path.iterdir()) - {self._lock}
-        ):
+        if self.path.exists() and not (self.path.is_dir() and self._holds_only_scraps()):
             raise InputError(f"{self.path} exists and is not an empty folder: choose another --out")
+
+    def _holds_only_scraps(self) -> bool:
+        """A kill in the first moment must not keep the same command from being run again."""
+        scraps = (self._lock.name, TEMPORARY.format("*"), *self.prepared)
+        return all(any(map(entry.match, scraps)) for entry in self.path.iterdir())
 
     def _move_aside(self) -> Path:
         path = self.path.resolve()

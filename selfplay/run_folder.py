@@ -47,17 +47,14 @@ class RunFolder(Folder):
 
     @property
     def is_begun(self) -> bool:
-        has_settings = self._lock.exists() and self.settings.is_file()
-        return has_settings or self.newest_checkpoint() is not None
-
-    def remove_scraps(self) -> None:
-        """A kill during the very first write leaves half a file, and a folder that is not empty."""
-        self.settings.with_name(f".{self.settings.name}.tmp").unlink(missing_ok=True)
+        return self.newest_checkpoint() is not None
 
     def write_settings(self, toml: str) -> None:
-        with explaining(self.path):
-            write_atomically(self.settings, toml.encode())
-            self._snapshots.mkdir(exist_ok=True)
+        self._snapshots.mkdir(exist_ok=True)
+        write_atomically(self.settings, _encoded(toml))
+
+    def has_other_settings(self, toml: str) -> bool:
+        return self.settings.exists() and self.settings.read_bytes() != _encoded(toml)
 
     def snapshot(self, episodes: int) -> Path:
         return self._snapshots / f"{episodes:09}.safetensors"
@@ -93,6 +90,11 @@ class RunFolder(Folder):
     def write_rows(self, rows: list[Row]) -> None:
         """The file is small. Writing it whole means that a reader never meets half a row."""
         write_atomically(self.metrics, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def _encoded(toml: str) -> bytes:
+    """TOML cannot hold a file name that the locale could not decode. The checkpoint does."""
+    return toml.encode(errors="replace")
 
 
 def checkpoint_at(path: Path) -> Path:

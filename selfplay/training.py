@@ -21,7 +21,7 @@ from selfplay.extras import needing
 from selfplay.files import PathLike
 from selfplay.plan import Plan, Wishes
 from selfplay.quantities import read_count
-from selfplay.run_folder import Row, RunFolder
+from selfplay.run_folder import Row, RunFolder, checkpoint_at
 from selfplay.run_loop import Interrupted, RunLoop, Watcher
 from selfplay.sweeps.folder import SweepFolder
 
@@ -133,8 +133,7 @@ def new_run(
     else:
         folder = RunFolder(Path(out))
     with folder.claimed(force, watcher.notice):
-        folder.write_settings(plan.as_toml())
-        start.save(folder.latest)
+        _save_start(folder, start)
         yield folder, start
 
 
@@ -143,10 +142,13 @@ def resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int
     if SweepFolder(folder.path).is_begun:
         raise InputError(f"{folder.path} holds a sweep: resume it with selfplay.sweep")
     if not folder.is_begun:
-        raise InputError(f"{folder.path} is not a run folder, so there is nothing to resume")
+        raise InputError(
+            f"{folder.path} is not a run folder with a checkpoint, so there is nothing to resume:"
+            " start the run with --out"
+        )
     with folder.locked():
         old = _where_it_stopped(folder, wishes.world)
-        if folder.settings.exists():
+        if folder.has_other_settings(old.plan.as_toml()):
             _check_unedited(folder.settings, old.plan)
         if old.plays_only:
             raise InputError(
@@ -161,17 +163,18 @@ def resumed_run(wishes: Wishes, folder: RunFolder, watcher: Watcher, traced: int
             _extend(folder, old, start, watcher)
         elif _share_used(start) == 1:
             watcher.notice("This run is finished. Give a larger budget to extend it.")
-        folder.write_settings(start.plan.as_toml())
-        start.save(folder.latest)
+        _save_start(folder, start)
         yield folder, start
 
 
+def _save_start(folder: RunFolder, start: Checkpoint) -> None:
+    """The checkpoint comes first, since it alone decides how a run goes on after a kill."""
+    start.save(folder.latest)
+    folder.write_settings(start.plan.as_toml())
+
+
 def _where_it_stopped(folder: RunFolder, world: World | None) -> Checkpoint:
-    newest = folder.newest_checkpoint()
-    if newest is None:  # killed in its first moment
-        plan = Wishes.from_file(folder.settings, world).plan()
-        return Checkpoint(plan, plan.new_learner(), seconds=0.0)
-    checkpoint = Checkpoint.load(newest, world)
+    checkpoint = Checkpoint.load(checkpoint_at(folder.path), world)
     # A snapshot is written just before `latest`, so a kill can leave it the newer of the two.
     later = [
         path for count, path in folder.snapshots().items() if count > checkpoint.learner.episodes

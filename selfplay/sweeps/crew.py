@@ -94,7 +94,6 @@ class Crew:
         if folder.is_begun:
             opening = resumed_run(Wishes(plan.world, budget=plan.budget), folder, member)
         else:
-            folder.remove_scraps()
             opening = new_run(plan, folder.path, False, member)
         try:
             with open_workers(count, self.scheduler) as member.workers:

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from games.errors import InputError
-from selfplay.files import read_text, write_atomically
+from selfplay.files import append, read_text, write_atomically
 from selfplay.folders import Folder
 from selfplay.pairs import PAIR, Played
 from selfplay.quantities import read_count, read_seed
@@ -44,6 +44,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 class TournamentFolder(Folder):
     kind = "tournament"
+    prepared = ("entrants",)
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -52,7 +53,7 @@ class TournamentFolder(Folder):
 
     @property
     def is_begun(self) -> bool:
-        return self.plan.is_file() or (self._lock.exists() and (self.path / "entrants").is_dir())
+        return self.plan.is_file()
 
     def copy_of(self, entrant: Entrant) -> Path:
         return self.path / "entrants" / f"{entrant.digest}.safetensors"
@@ -70,7 +71,7 @@ class TournamentFolder(Folder):
 
     def read_plan(self) -> TournamentPlan:
         if not self.plan.is_file():
-            raise InputError(f"{self.path} holds no tournament to resume")
+            raise InputError(f"{self.path} holds no tournament to resume: start it with --out")
         text = read_text(self.plan)
         try:
             table = json.loads(text)
@@ -84,12 +85,12 @@ class TournamentFolder(Folder):
                 )
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise InputError(f"{self.plan} is damaged") from None
-        raise InputError(f"{self.plan} has the newer format {version}: upgrade selfplay")
+        raise InputError(f"{self.plan} has the newer format {version}, which needs a later release")
 
     def add(self, key: Key, played: Played) -> None:
         columns = {name: played.pairs[name].tolist() for name in PAIR.names or ()}
-        with self.games.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"pairing": key, **columns, "faults": played.faults}) + "\n")
+        line = json.dumps({"pairing": key, **columns, "faults": played.faults})
+        append(self.games, f"{line}\n".encode())
 
     def read_games(self) -> dict[Key, list[Played]]:
         """The games so far. A last line that a kill cut short is removed, and played again."""

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -108,6 +109,49 @@ def test_a_crash_at_any_write_resumes_to_the_same_run(fatal_write, monkeypatch):
     selfplay.train(resume="run")
     assert (digest("run"), history("run")) == (digest(whole.path), history(whole.path))
     assert list(RunFolder(Path("run")).snapshots()) == list(range(0, 1001, 50))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train cliff --episodes 20",
+        "train cliff --episodes 20 --seeds 1",
+        "tournament tic-tac-toe pretrained random --games 2",
+    ],
+)
+def test_after_a_kill_in_the_first_write_the_same_command_works(command, cli, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr(Path, "replace", lambda source, target: sys.exit(9))
+        killed.setattr(Path, "unlink", lambda path, missing_ok: None)
+        assert cli(command, "--out cut").status == 9
+    assert any(Path("cut").rglob("*.tmp"))
+    assert cli(command.split()[0], "--resume cut").is_refusal("with --out")
+    assert cli(command, "--out cut").status == 0
+
+
+def test_a_kill_while_extending_keeps_the_new_budget(monkeypatch):
+    selfplay.train("cliff", episodes=20, out="run")
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+        killed.setattr(RunFolder, "write_settings", lambda folder, toml: sys.exit(9))
+        selfplay.train(resume="run", episodes=40)
+    assert selfplay.train(resume="run").episodes == 40
+
+
+def test_a_full_disk_is_explained_and_the_run_goes_on_from_its_last_checkpoint(cli, monkeypatch):
+    whole, room = selfplay.train("cliff", episodes=100), iter(range(12))
+
+    def fill(descriptor):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "full")
+
+    with monkeypatch.context() as full:
+        full.setattr(os, "fsync", fill)
+        for arguments in ("cliff --episodes 100 --out run", "--resume run"):
+            outcome = cli("train", arguments)
+            assert outcome.status == 1 and outcome.err.endswith("go on with --resume run\n")
+            assert os.strerror(errno.ENOSPC) in outcome.err
+    assert 0 < selfplay.inspect("run")["episodes"] < 100
+    assert digest(selfplay.train(resume="run").path) == digest(whole.path)
 
 
 def test_the_run_folder_can_repeat_its_run():
