@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,7 +32,8 @@ def test_every_built_in_game_has_a_strong_shipped_agent():
 def test_the_wheel_holds_all_the_source_and_the_agents_and_no_runs():
     for name in PACKAGES:
         shutil.copytree(ROOT / name, Path("source", name))
-    for file in (ROOT / "pyproject.toml", ROOT / "README.md", *FOLDER.glob("*.safetensors")):
+    described = [ROOT / name for name in ("pyproject.toml", "README.md", "LICENSE")]
+    for file in (*described, *FOLDER.glob("*.safetensors")):
         target = "source" / file.relative_to(ROOT)
         target.parent.mkdir(exist_ok=True)
         shutil.copy(file, target)
@@ -49,8 +51,38 @@ def test_the_wheel_holds_all_the_source_and_the_agents_and_no_runs():
     assert held == sources | {
         f"selfplay/pretrained/{file.name}" for file in FOLDER.glob("*.safetensors")
     }
-    where = "from selfplay.shipped import FOLDER; print(FOLDER)"
-    found = subprocess.check_output(
-        [sys.executable, "-c", where], env=os.environ | {"PYTHONPATH": "installed"}
+    (about,) = Path("installed").glob("*.dist-info")
+    assert "License-Expression: MIT" in (about / "METADATA").read_text("utf-8")
+    assert (about / "licenses" / "LICENSE").is_file()
+
+
+def test_commands_need_no_utf_8_locale():
+    Path("labyrinthe-é.txt").write_text("; départ\nS . G\n", "utf-8")
+    commands = [
+        "train labyrinthe-é.txt --episodes 20 --out été",
+        "train --resume été --episodes 40",
+        "inspect été",
+        "play tic-tac-toe pretrained --record été.txt",
+    ]
+    script = (
+        "import sys; from selfplay.cli import selfplay\n"
+        "for line in sys.argv[1:]: selfplay.main(line.split(), standalone_mode=False)"
     )
-    assert Path(found.decode().strip()).resolve() == Path("installed/selfplay/pretrained").resolve()
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [sys.executable, "-c", script, *commands],
+        env=os.environ | ascii_only,
+        input="é\nb2\n".encode(),
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert selfplay.inspect("été")["episodes"] == 40
+
+
+def test_nothing_tells_users_to_install_the_name_that_is_someone_elses():
+    folders = (*PACKAGES, "docs", "examples")
+    files = [file for name in folders for file in (ROOT / name).rglob("*.*")]
+    for file in [ROOT / "README.md", *files]:
+        if file.suffix in (".py", ".md", ".toml"):
+            text = file.read_text("utf-8")
+            assert not re.search(r"(install|upgrade)( -\S+)* [\"']?selfplay(?![\w-])", text), file
