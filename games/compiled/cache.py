@@ -23,11 +23,12 @@ OUR_PACKAGES = ("games", "learners")  # the ones that hold kernels
 @functools.cache
 def cache_root() -> Path:
     """The user's cache folder or, if that cannot be written, one that lasts for this process."""
-    root = Path(os.environ.get("SELFPLAY_CACHE") or platformdirs.user_cache_dir("selfplay"))
     try:
+        chosen = os.environ.get("SELFPLAY_CACHE") or platformdirs.user_cache_dir("selfplay")
+        root = Path(chosen).expanduser().absolute()
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
-    except OSError:
+    except (OSError, RuntimeError):  # the second if the user has no home folder
         root = Path(tempfile.mkdtemp(prefix="selfplay-"))
         atexit.register(shutil.rmtree, root, ignore_errors=True)
     return root

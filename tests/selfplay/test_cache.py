@@ -51,10 +51,11 @@ def test_code_that_cannot_be_saved_still_runs_and_is_kept_nowhere_else(root):
     assert is_compiled_anew() and is_compiled_anew()
 
 
-def test_a_cache_folder_that_cannot_be_made_gives_way_to_a_temporary_one(monkeypatch):
-    Path("home").touch()
-    monkeypatch.setenv("SELFPLAY_CACHE", "home/cache")
-    assert cache.cache_root.__wrapped__().is_dir()
+@pytest.mark.parametrize("folder", ["file/cache", "~no-such-user/cache"])
+def test_a_cache_folder_that_cannot_be_made_gives_way_to_a_temporary_one(folder, monkeypatch):
+    Path("file").touch()
+    monkeypatch.setenv("SELFPLAY_CACHE", folder)
+    assert cache.cache_root.__wrapped__().is_dir() and os.listdir() == ["file"]
 
 
 def test_an_upgrade_never_runs_stale_code_even_if_a_program_was_running():
