@@ -96,12 +96,12 @@ def carry_out(
     tensorboard: bool,
 ) -> Run:
     """Open a new or a resumed run, and train it to the end of its budget."""
-    with opening as (folder, start), contextlib.ExitStack() as logs:
+    with opening as (folder, start):
         loop = RunLoop(start, folder, workers, watcher)
         if tensorboard:
             from selfplay.tensorboard_log import logging_to
 
-            loop.listeners.append(logs.enter_context(logging_to(folder.tensorboard, loop.rows)))
+            loop.listeners.append(logging_to(folder.tensorboard, loop.rows))
         try:
             loop.run()
         except KeyboardInterrupt:

@@ -60,7 +60,7 @@ def test_commands_need_no_utf_8_locale():
     Path("labyrinthe-é.txt").write_text("; départ\nS . G\n", "utf-8")
     commands = [
         "train labyrinthe-é.txt --episodes 20 --out été",
-        "train --resume été --episodes 40",
+        "train --resume été --episodes 40 --tensorboard",
         "inspect été",
         "play tic-tac-toe pretrained --record été.txt",
     ]
@@ -85,4 +85,4 @@ def test_nothing_tells_users_to_install_the_name_that_is_someone_elses():
     for file in [ROOT / "README.md", *files]:
         if file.suffix in (".py", ".md", ".toml"):
             text = file.read_text("utf-8")
-            assert not re.search(r"(install|upgrade)( -\S+)* [\"']?selfplay(?![\w-])", text), file
+            assert not re.search(r"\b(install|upgrade)( -\S+)* [\"']?selfplay(?![\w-])", text), file

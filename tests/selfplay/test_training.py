@@ -14,6 +14,7 @@ from games.catalog import WORLDS
 from learners.catalog import learners_for
 from selfplay import run_loop
 from selfplay.run_folder import RunFolder
+from selfplay.tournaments.folder import TournamentFolder
 
 GYM = ("gym:FrozenLake-v1", "gym:Blackjack-v1", "gym:CartPole-v1")  # Discrete, Tuple and Box
 PAIRINGS = [
@@ -152,6 +153,17 @@ def test_a_full_disk_is_explained_and_the_run_goes_on_from_its_last_checkpoint(c
             assert os.strerror(errno.ENOSPC) in outcome.err
     assert 0 < selfplay.inspect("run")["episodes"] < 100
     assert digest(selfplay.train(resume="run").path) == digest(whole.path)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_under_a_tournaments_games_names_the_file(cli, monkeypatch):
+    monkeypatch.setattr(TournamentFolder, "read_games", lambda folder: {})
+    selfplay.tournament("tic-tac-toe", ["random", "random"], 2, out="t")
+    Path("t/games.jsonl").unlink()
+    Path("t/games.jsonl").symlink_to("/dev/full")
+    outcome = cli("tournament --resume t")
+    assert outcome.status == 1 and "games.jsonl: No space left" in outcome.err
+    assert outcome.err.endswith("go on with --resume t\n")
 
 
 def test_the_run_folder_can_repeat_its_run():
