@@ -94,7 +94,8 @@ def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
     """The header and the arrays, checked as far as they can be without their world."""
     try:
         _check_sizes(path)
-        with safetensors.safe_open(path, "numpy") as file:
+        # A memory map, the default, would take the file's size twice over.
+        with safetensors.safe_open(path, "numpy", backend="pread") as file:
             header = parse_header(file.metadata() or {})
             arrays = {name: _read_array(file, name) for name in file.keys()}  # noqa: SIM118
     except OSError as error:
