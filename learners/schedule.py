@@ -39,6 +39,10 @@ class Schedule:
     power: float = 1.0
 
     @classmethod
+    def fixed(cls, value: float) -> "Schedule":
+        return cls(value, value)
+
+    @classmethod
     def parse(cls, text: str) -> "Schedule":
         parts = re.fullmatch(r"([^:^]+)(?::([^:^]+)(?:\^(.+))?)?", text)
         if parts is None:
@@ -51,7 +55,7 @@ class Schedule:
             is_valid = 0 < power < math.inf
         if not is_valid:
             raise ValueError(text)
-        return cls(start, end, power) if start != end else cls(start, end)
+        return cls(start, end, power) if start != end else cls.fixed(start)
 
     def at(self, progress: Reals) -> Reals:
         """The values at these shares of the run, each from 0 to 1."""

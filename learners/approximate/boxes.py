@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled import kernel
+from games.compiled import helper, kernel
 from games.compiled.arrays import Ints, Reals, RealTable
 from games.randomness import Random
 from games.tasks.task import ENDED, Environment, Task
@@ -88,6 +88,7 @@ class Demons(Policy):
 
     @kernel
     def settle(self, box: int) -> None:
+        """Credit the box's action with the steps that followed each visit, and score them all."""
         self.clock.updates += 1
         for action in range(self.scores.shape[1]):
             life, usage = self.decay * self.life[box, action], self.decay * self.usage[box, action]
@@ -95,12 +96,16 @@ class Demons(Policy):
                 life += self.visits[box] * self.time - self.visit_times[box]
                 usage += self.visits[box]
             self.life[box, action], self.usage[box, action] = life, usage
-            if self.is_original:
-                target = self.trials[0] / self.trials[1]
-                score = (life + self.optimism * target) / (usage + self.optimism)
-            else:
-                score = life / usage**self.k if usage**self.k > 0 else UNTRIED
-            self.scores[box, action] = min(score, UNTRIED)
+            self.scores[box, action] = min(_score(self, life, usage), UNTRIED)
+
+
+@helper
+def _score(demons: Demons, life: float, usage: float) -> float:
+    if demons.is_original:
+        target: float = demons.trials[0] / demons.trials[1]
+        return (life + demons.optimism * target) / (usage + demons.optimism)
+    weight: float = usage**demons.k
+    return life / weight if weight > 0 else UNTRIED
 
 
 @dataclass(frozen=True)

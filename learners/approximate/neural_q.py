@@ -9,17 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled import helper, kernel
-from games.compiled.arrays import Ints, Matrix, Reals, RealTable, Vector
+from games.compiled import kernel
+from games.compiled.arrays import Matrix, Reals
 from games.errors import InputError
 from games.randomness import Random, derive_seed
-from games.tasks.task import Environment, Task
+from games.tasks.task import Environment
 from games.world import World
 from learners.approximate.linear_q import needs_coordinates
+from learners.approximate.q_network import QNetwork, write_inputs
 from learners.episodes import Clock, Policy
 from learners.learner import Abandoned
 from learners.parts.exploration import EpsilonGreedy, ExplorationSettings, Tally
-from learners.parts.greedy import ActionValues
 from learners.parts.store import Arrays, check_size
 from learners.running_mean import add_sample
 from learners.schedule import Schedule
@@ -30,47 +30,6 @@ from learners.workers import Halt
 # A row of the replay memory is these, then the state's inputs, then the next state's.
 ACTION, REWARD, CONTINUATION, NEXT_ACTIONS, INPUTS = range(5)
 MAX_LAYERS = 8
-
-
-class QNetwork(ActionValues):
-    """Rectified layers. `parameters` holds each layer's weights, unit by unit, and its biases."""
-
-    parameters: Vector
-    sizes: Ints
-    ranges: RealTable
-    units: Matrix  # a row for each layer, the inputs first
-
-    def __init__(self, task: Task, sizes: list[int], parameters: Vector) -> None:
-        self.parameters, self.sizes = parameters, np.array(sizes, np.int64)
-        self.ranges = np.array(task.ranges, float)
-        self.units = np.zeros((len(sizes), max(sizes)), np.float32)
-
-    @kernel
-    def appraise(self, environment: Environment, values: Reals) -> None:
-        write_inputs(self, environment, self.units[0])
-        start, last = 0, len(self.sizes) - 1
-        for layer in range(1, last + 1):
-            inputs, width = self.units[layer - 1][: self.sizes[layer - 1]], self.sizes[layer]
-            biases = start + width * len(inputs)
-            for unit in range(width):
-                weights = self.parameters[start + unit * len(inputs) :]
-                total = self.parameters[biases + unit]
-                for index in range(len(inputs)):
-                    total += weights[index] * inputs[index]
-                self.units[layer, unit] = total if layer == last else max(total, 0)
-            start = biases + width
-        for action in range(environment.actions):
-            values[action] = self.units[last, action]
-
-
-@helper
-def write_inputs(network: QNetwork, environment: Environment, out: Vector) -> None:
-    """Each coordinate, scaled so that its usual range is from -1 to 1."""
-    for axis in range(len(network.ranges)):
-        low, high = network.ranges[axis, 0], network.ranges[axis, 1]
-        out[axis] = (
-            2 * (environment.observation[axis] - low) / (high - low) - 1 if high > low else 0
-        )
 
 
 class Remembering(Policy):

@@ -30,10 +30,7 @@ class Linear(Evaluator):
 
     @kernel
     def learn(self, board: Board, target: float, rate: float, free: Reals) -> float:
-        """weights += rate * error * features, for the weights that are `free`.
-
-        Returns the error.
-        """
+        """w += rate * (target - V(s)) * x(s), for the `free` weights. Returns the error."""
         error, features, size = target - self.value(board), self.features, 0.0
         for index in range(len(free)):
             size += free[index] * features[index] ** 2

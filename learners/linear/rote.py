@@ -23,12 +23,14 @@ class Rote(Evaluator):
     def value(self, board: Board) -> float:
         if len(self.keys):
             key = hash_board(board)
-            if self.keys[key % len(self.keys)] == key:
-                return float(self.values[key % len(self.keys)])
+            slot = key % len(self.keys)
+            if self.keys[slot] == key:
+                return float(self.values[slot])
         return self.judge.value(board)
 
     @kernel
     def remember(self, board: Board, value: float) -> None:
         if len(self.keys):
             key = hash_board(board)
-            self.keys[key % len(self.keys)], self.values[key % len(self.keys)] = key, FADE * value
+            slot = key % len(self.keys)
+            self.keys[slot], self.values[slot] = key, FADE * value

@@ -1,9 +1,13 @@
 """The `samuel` learner, after the scheme of 1959.
 
 Alpha learns, and plays against Beta, which does not. Alpha moves its opinion of each board towards
-what its search finds on its next turn. There is no reward: the fixed weight of material is the only
-thing that tells it what is good. Only some terms are in use at a time, and the one that has least
-to do with the errors makes way for one from the reserve.
+what its search finds on its next turn:
+
+    w += rate * (V(the leaf of that search) - V(s)) * x(s)
+
+There is no reward: the fixed weight of material is the only thing that tells it what is good. Only
+some terms are in use at a time, and the one that has least to do with the errors makes way for one
+from the reserve.
 """
 
 import math
@@ -65,12 +69,8 @@ class Alpha(Compiled):
         for ply in range(seat, history.ply - 2, 2):
             board = history.boards[ply]
             ended = not math.isnan(game.results[ply + 2])
-            if (
-                ended
-                or game.explored[ply]
-                or game.explored[ply + 1]
-                or history.rules.forcing(board)
-            ):
+            explored = game.explored[ply] or game.explored[ply + 1]
+            if ended or explored or history.rules.forcing(board):
                 continue
             found = backed_up_value(game, self.rote, ply + 2)
             self.rote.remember(board, found)
@@ -115,9 +115,8 @@ class Samuel(SelfPlayLearner[SamuelSettings]):
 
     @classmethod
     def misfit(cls, world: World) -> str | None:
-        if isinstance(world, Game) and any(
-            MATERIAL in found.names for found in world.features.values()
-        ):
+        feature_sets = world.features.values() if isinstance(world, Game) else ()
+        if any(MATERIAL in features.names for features in feature_sets):
             return None
         return f"it needs a game with a feature named {MATERIAL}"
 

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from games.compiled import Compiled, kernel
-from games.compiled.arrays import Matrix, Reals
+from games.compiled import Compiled, helper, kernel
+from games.compiled.arrays import Board, Matrix, Reals
 from games.world import World
 from learners.learner import Arrays, Stint
 from learners.linear.model import Linear, named_weights
@@ -68,24 +68,41 @@ class TdUpdates(Compiled):
 
     @kernel
     def learn_from_game(self, rate: float, lambda_: float) -> None:
-        game, linear, history = self.self_play, self.linear, self.self_play.referee.history
-        returns = self.returns[: history.ply]
+        game = self.self_play
+        returns = self.returns[: game.referee.history.ply]
         for ply in range(len(returns)):
-            returns[ply, 0] = backed_up_value(game, linear, ply)
+            returns[ply, 0] = backed_up_value(game, self.linear, ply)
         if self.leaf:
-            # A leaf already has its search's value. What it can learn comes from the next search.
-            for ply in range(len(returns) - 1):
-                if not game.explored[ply]:
-                    returns[ply, 0] = -returns[ply + 1, 0]
+            self.td_leaf(returns, rate, lambda_)
+        else:
+            self.td(returns, rate, lambda_)
+
+    @kernel
+    def td(self, returns: Matrix, rate: float, lambda_: float) -> None:
+        """Move the value of each board that was played towards its lambda-return."""
+        game = self.self_play
         lambda_returns(returns, game.explored, lambda_, self.gamma)
         for ply in range(len(returns)):
-            board, target = history.boards[ply], returns[ply, 0]
-            if self.leaf:
-                board, target = game.leaves[ply], game.signs[ply] * target
-            if not self.leaf or math.isnan(game.results[ply]):
-                add_sample(
-                    self.squared_errors, linear.learn(board, target, rate, self.all_free) ** 2
-                )
+            _correct(self, game.referee.history.boards[ply], returns[ply, 0], rate)
+
+    @kernel
+    def td_leaf(self, returns: Matrix, rate: float, lambda_: float) -> None:
+        """The same for the leaf that each search took its value from, unless it ends the game."""
+        game = self.self_play
+        # A leaf already has its search's value. What it can learn comes from the next search.
+        for ply in range(len(returns) - 1):
+            if not game.explored[ply]:
+                returns[ply, 0] = -returns[ply + 1, 0]
+        lambda_returns(returns, game.explored, lambda_, self.gamma)
+        for ply in range(len(returns)):
+            if math.isnan(game.results[ply]):
+                _correct(self, game.leaves[ply], game.signs[ply] * returns[ply, 0], rate)
+
+
+@helper
+def _correct(updates: TdUpdates, board: Board, target: float, rate: float) -> None:
+    error = updates.linear.learn(board, target, rate, updates.all_free)
+    add_sample(updates.squared_errors, error**2)
 
 
 class LinearLearner(SelfPlayLearner[LinearSettings]):

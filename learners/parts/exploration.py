@@ -1,6 +1,7 @@
 """Ways to choose an action while learning."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -125,20 +126,26 @@ class Boltzmann(EpsilonGreedy):
         return actions - 1
 
 
-STRATEGIES = (
-    "epsilon-greedy",
-    "greedy",
-    "random",
-    "boltzmann",
-    "least-tried",
-    "unvisited",
-    "explore-then-exploit",
-)
+# By name: the explorer, and what its dial follows.
+STRATEGIES: dict[str, tuple[type[EpsilonGreedy], Callable[["ExplorationSettings"], Pace]]] = {
+    "epsilon-greedy": (EpsilonGreedy, lambda settings: settings.epsilon),
+    "greedy": (EpsilonGreedy, lambda settings: Schedule.fixed(0)),
+    "random": (EpsilonGreedy, lambda settings: Schedule.fixed(1)),
+    "boltzmann": (Boltzmann, lambda settings: settings.temperature),
+    "least-tried": (LeastTried, lambda settings: settings.epsilon),
+    "unvisited": (Unvisited, lambda settings: settings.epsilon),
+    "explore-then-exploit": (
+        ExploreThenExploit,
+        lambda settings: Schedule.fixed(settings.explore_for),
+    ),
+}
 
 
 @dataclass(frozen=True)
 class ExplorationSettings(Settings):
-    exploration: str = setting(STRATEGIES[0], "how to act while learning", choices=STRATEGIES)
+    exploration: str = setting(
+        "epsilon-greedy", "how to act while learning", choices=(*STRATEGIES,)
+    )
     epsilon: Pace = setting("0.5:0.05", "the chance of an exploring action", 0, 1)
     temperature: Pace = setting("1:0.01^exp", "for boltzmann: hot is random, cold is greedy", 0)
     explore_for: float = setting(0.5, "for explore-then-exploit: the share of the run", 0, 1)
@@ -154,14 +161,5 @@ class ExplorationSettings(Settings):
         return {"tries": np.zeros(shape, np.int64), "led_to": np.full(shape, NOWHERE, np.int64)}
 
     def explorer(self, clock: Clock, tally: Tally) -> EpsilonGreedy:
-        strategies: dict[str, tuple[type[EpsilonGreedy], Pace]] = {
-            "epsilon-greedy": (EpsilonGreedy, self.epsilon),
-            "greedy": (EpsilonGreedy, Schedule(0, 0)),
-            "random": (EpsilonGreedy, Schedule(1, 1)),
-            "boltzmann": (Boltzmann, self.temperature),
-            "least-tried": (LeastTried, self.epsilon),
-            "unvisited": (Unvisited, self.epsilon),
-            "explore-then-exploit": (ExploreThenExploit, Schedule(*[self.explore_for] * 2)),
-        }
-        kind, pace = strategies[self.exploration]
-        return kind(pace, clock, tally)
+        kind, pace_in = STRATEGIES[self.exploration]
+        return kind(pace_in(self), clock, tally)

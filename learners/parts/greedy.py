@@ -32,7 +32,10 @@ def best_value(weights: RealTable, features: Features) -> float:
 
 @helper
 def best_action(values: Reals, actions: int, random: Random) -> int:
-    """Ties are broken at random."""
+    """Ties are broken at random.
+
+    `players.best_of` does that with other draws. Seeded runs depend on the draws of each.
+    """
     best, choice, ties = highest(values, actions), 0, 0
     for action in range(actions):
         if values[action] == best:

@@ -39,10 +39,11 @@ def initial_weights(
                 " give a number instead"
             )
         return _guessed(task)
-    value = task.best_case(gamma) if kind == "optimistic" else 0 if kind == "zero" else float(kind)
-    if value is None:
-        raise InputError(f"{task.name} declares no largest reward: give initial as a number")
-    return np.full(shape, float(value))
+    if kind == "optimistic":
+        if (best := task.best_case(gamma)) is None:
+            raise InputError(f"{task.name} declares no largest reward: give initial as a number")
+        return np.full(shape, best)
+    return np.full(shape, 0.0 if kind == "zero" else float(kind))
 
 
 def _guessed(task: Task) -> RealTable:

@@ -61,8 +61,9 @@ class PlanningRule(Rule):
         model, largest = self.model, 0.0
         # The prior is so many imagined tries that paid nothing and led to any state at random.
         anywhere = 0.0
-        for state in range(len(model.actions) if self.prior else 0):
-            anywhere += self.best.worth(state) / len(model.actions)
+        if self.prior:
+            for state in range(len(model.actions)):
+                anywhere += self.best.worth(state) / len(model.actions)
         # The newest states come first: they tend to lie nearest to the rewards.
         for source in range(model.source_count - 1, -1, -1):
             state = model.sources[source]

@@ -1,55 +1,26 @@
 """Prioritized sweeping: plan where the model and Q disagree most, and work backwards from there.
 
-Q(s, a) += rate * (mean reward + gamma * mean of max Q(s', a') - Q(s, a))
+    Q(s, a) += rate * (mean reward + gamma * mean of max Q(s', a') - Q(s, a))
+
+The pairs wait their turn by the size of that error.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled import Compiled, kernel
-from games.compiled.arrays import Reals
+from games.compiled import kernel
 from games.randomness import Random
 from games.world import World
 from learners.episodes import Clock
 from learners.parts.counted_model import NONE, BestActionValues, CountedModel, look_ahead
 from learners.parts.dial import Dial, read
 from learners.parts.exploration import tries_of
+from learners.parts.queue import EMPTY, Queue
 from learners.settings import setting
 from learners.tabular.modelling import ModelSettings, add_model, observe_step
 from learners.tabular.q_learning import RateSettings
 from learners.value_learner import Rule, ValueLearner, record
-
-
-class Queue(Compiled):
-    """Priorities as a knockout tournament: node i holds the larger of nodes 2i and 2i + 1.
-
-    The second half of `nodes` is each item's priority, or 0 if it is not waiting.
-    """
-
-    nodes: Reals
-
-    def __init__(self, nodes: Reals) -> None:
-        self.nodes = nodes
-
-    @kernel
-    def place(self, item: int, priority: float) -> None:
-        node = len(self.nodes) // 2 + item
-        self.nodes[node] = priority
-        while node > 1:
-            node //= 2
-            self.nodes[node] = max(self.nodes[2 * node], self.nodes[2 * node + 1])
-
-    @kernel
-    def pop(self) -> int:
-        """Take out the most urgent item, or return NONE."""
-        if not self.nodes[1] > 0:
-            return NONE
-        node, items = 1, len(self.nodes) // 2
-        while node < items:
-            node = 2 * node + (self.nodes[2 * node + 1] > self.nodes[2 * node])
-        self.place(node - items, 0.0)
-        return node - items
 
 
 class SweepingRule(Rule):
@@ -73,7 +44,7 @@ class SweepingRule(Rule):
         self.consider(observe_step(self.model, self.here, action, reward, self.there, continuation))
         for _ in range(self.planning):
             pair = self.queue.pop()
-            if pair == NONE:
+            if pair == EMPTY:
                 break
             self.back_up(pair)
 

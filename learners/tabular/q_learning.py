@@ -48,24 +48,24 @@ class QRule(Rule):
 
     @kernel
     def correct(self, action: int, reward: float, continuation: float, random: Random) -> None:
-        """The update itself, which the rules that build on this one also call."""
+        """Q(s, a) += rate * (r + gamma * future - Q(s, a)), where s is `here`."""
         self.options = 0
         future = 0.0 if continuation == ENDED else self.future(random)
         discount = self.gamma * continuation
         old = value_of(self.weights, self.here, action)
         rate = read(self.rate, tries_of(self.tally, self.here.main, action))
-        change = rate * (reward + discount * future - old)
+        error = reward + discount * future - old
         if self.lambda_ == 0:
-            nudge(self.weights, self.here, action, change)
+            nudge(self.weights, self.here, action, rate * error)
         else:
             self.traces.mark(self.here, action)
-            self.traces.apply(self.weights, change)
+            self.traces.apply(self.weights, rate * error)
             self.traces.fade(discount * self.lambda_)
         record(self, self.here.main, action, (old, rate, reward, discount, future), self.options)
 
     @kernel
     def future(self, random: Random) -> float:
-        """What the next state is worth: its best action."""
+        """max Q(s', a'), where s' is `there`."""
         if is_open(self.journal):
             write_values(self.weights, self.there, self.values)
             self.options = self.there.actions

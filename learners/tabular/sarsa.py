@@ -28,6 +28,7 @@ class SarsaRule(QRule):
 
     @kernel
     def future(self, random: Random) -> float:
+        """Q(s', a'), for the a' that `act` will then take."""
         self.next_action = choose(self, self.there, random)
         return value_of(self.weights, self.there, self.next_action)
 

@@ -110,9 +110,8 @@ class TdRule(Rule):
         state = self.states[self.taken % n]
         count_try(self.tally, state, action, NOWHERE if has_ended else environment.state)
         if self.learns_model:
-            model.observe(
-                state * model.width + action, reward, END if has_ended else environment.state
-            )
+            reached = END if has_ended else environment.state
+            model.observe(state * model.width + action, reward, reached)
         self.rewards[self.taken % n] = reward
         self.taken += 1
         if self.taken >= n:
@@ -137,7 +136,8 @@ def _correct_oldest(rule: TdRule, environment: Environment) -> None:
     future = 0.0 if environment.continuation == ENDED else v.worth(environment.state)
     state = rule.states[rule.corrected % n]
     old, rate = v.worth(state), read(rule.rate, visits_to(rule.tally, state))
-    nudge(rule.weights, v.features, 0, rate * (rewards + discount * future - old))
+    error = rewards + discount * future - old
+    nudge(rule.weights, v.features, 0, rate * error)
     record(rule, state, NO_ACTION, (old, rate, rewards, discount, future), 0)
     rule.corrected += 1
 
