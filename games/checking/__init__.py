@@ -3,9 +3,10 @@
 import contextlib
 from dataclasses import dataclass
 
-from games.checking.compiling import check_compiled
+from games.checking.compiled_games import check_compiled
+from games.checking.declarations import check_declarations
 from games.checking.fault import Fault
-from games.checking.game_checks import check_declarations, check_random_games
+from games.checking.random_games import check_random_games
 from games.checking.task_checks import check_task
 from games.compiled.cache import kernel_folder
 from games.errors import InputError
@@ -42,10 +43,7 @@ def find_fault(world: World, effort: Effort = THOROUGH) -> str | None:
 
 
 def check_once(world: World) -> None:
-    """Refuse a user's file that has a fault.
-
-    One that has passed is not checked again until edited.
-    """
+    """Refuse a user's file that has a fault. Once it passes, only an edit has it checked again."""
     if world.file is None:
         return
     passed = kernel_folder(__name__) / f"checked-{fingerprint(world.file[0], world.version)}"

@@ -3,11 +3,14 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
+from games.game import Dice
+from games.position import Position
 from games.user_files import USER_FILES, explain
 from games.world import World
 
@@ -33,6 +36,21 @@ class Fault(Exception):
     pass
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a fault showed. It is written out only then, since that runs the user's code."""
+
+    position: Position
+    dice: Dice = ()
+
+    def __str__(self) -> str:
+        try:
+            text = str(self.position)
+        except Exception:
+            text = str(self.position.board.tolist())
+        return f"(at {text} with the roll {self.dice})" if self.dice else f"(at {text})"
+
+
 def fault_in(world: World, function: Callable[..., Any] | None, text: str) -> Fault:
     """A fault in a function, or in the world as a whole."""
     code = getattr(getattr(function, "py_func", function), "__code__", None)
@@ -42,7 +60,7 @@ def fault_in(world: World, function: Callable[..., Any] | None, text: str) -> Fa
 
 
 @contextlib.contextmanager
-def blaming(world: World, where: Callable[[], str] = str) -> Iterator[None]:
+def blaming(world: World, place: object = "") -> Iterator[None]:
     """Turn any exception from the user's code into a fault."""
     try:
         yield
@@ -51,7 +69,7 @@ def blaming(world: World, where: Callable[[], str] = str) -> Iterator[None]:
     except (NumbaError, UnsupportedBytecodeError) as error:
         raise Fault(_explain_compiling(world, str(error))) from None
     except Exception as error:
-        raise Fault(f"{explain(error, world.location)} {where()}") from None
+        raise Fault(f"{explain(error, world.location)} {place}") from None
 
 
 def _explain_compiling(world: World, message: str) -> str:

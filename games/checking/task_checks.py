@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from games.checking.fault import blaming, fault_in
+from games.checking.fault import Fault, blaming, fault_in
 from games.randomness import Random
 from games.tasks.task import ENDED, GOES_ON, OPPONENTS_TURN, Environment, Task
 
@@ -13,9 +13,8 @@ MAX_ACTIONS = 10_000
 
 def check_task(task: Task, steps: int) -> None:
     if not (1 <= task.actions <= MAX_ACTIONS and 0 <= task.gamma <= 1 and task.max_steps >= 1):
-        raise fault_in(
-            task, None, "a task needs actions from 1, max_steps from 1, and gamma from 0 to 1"
-        )
+        needs = f"actions from 1 to {MAX_ACTIONS:,}, max_steps from 1, and gamma from 0 to 1"
+        raise fault_in(task, None, f"a task needs {needs}")
     if not (task.states > 0 or task.ranges):
         raise fault_in(task, None, "give the number of states, or the ranges of the observation")
     with blaming(task):
@@ -49,19 +48,16 @@ def _wander(task: Task, steps: int) -> list[tuple[int, float, bytes]]:
 
 def _check_state(task: Task, environment: Environment, place: str) -> None:
     state, actions, observation = environment.state, environment.actions, environment.observation
-    faults = {
-        f"state is {state} {place}: keep it from 0 to states - 1": not 0
-        <= state
-        < max(task.states, 1),
-        f"actions is {actions} {place}: keep it from 1 to {task.actions}": (
-            environment.continuation != ENDED and not 1 <= actions <= task.actions
-        ),
-        f"continuation is {environment.continuation} {place}: set it to 1, or to 0 at an ending": (
-            environment.continuation not in (GOES_ON, ENDED, OPPONENTS_TURN)
-        ),
-        f"the observation is {observation} {place}: it needs a finite number for each range": (
-            len(observation) != len(task.ranges) or not np.isfinite(observation).all()
-        ),
-    }
-    for text in filter(faults.get, faults):
-        raise fault_in(task, None, text)
+    continuation = environment.continuation
+
+    def fault(name: str, value: object, cure: str) -> Fault:
+        return fault_in(task, None, f"{name} is {value} {place}: {cure}")
+
+    if not 0 <= state < max(task.states, 1):
+        raise fault("state", state, "keep it from 0 to states - 1")
+    if continuation != ENDED and not 1 <= actions <= task.actions:
+        raise fault("actions", actions, f"keep it from 1 to {task.actions}")
+    if continuation not in (GOES_ON, ENDED, OPPONENTS_TURN):
+        raise fault("continuation", continuation, "set it to 1, or to 0 at an ending")
+    if len(observation) != len(task.ranges) or not np.isfinite(observation).all():
+        raise fault("the observation", observation, "it needs a finite number for each range")

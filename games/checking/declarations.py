@@ -1,0 +1,68 @@
+"""Checks of what a game says about itself: its sizes, results, dice and features."""
+
+import inspect
+import math
+
+from games.checking.fault import blaming, fault_in
+from games.game import Game
+
+MAX_MOVES, MAX_PLIES, MAX_CELLS, MAX_FEATURES = 50_000, 100_000, 4096, 20_000
+
+
+def check_declarations(game: Game) -> None:
+    with blaming(game):
+        _check_sizes(game)
+        _check_parameters(game)
+        _check_results(game)
+        _check_rolls(game)
+        _check_features(game)
+
+
+def _require(game: Game, condition: bool, text: str) -> None:
+    if not condition:
+        raise fault_in(game, None, text)
+
+
+def _check_sizes(game: Game) -> None:
+    cells = len(game.start.board)
+    _require(game, 1 <= cells <= MAX_CELLS, f"board needs from 1 to {MAX_CELLS:,} cells")
+    _require(game, 1 <= game.max_moves <= MAX_MOVES, f"max_moves must be from 1 to {MAX_MOVES:,}")
+    _require(game, 1 <= game.max_plies <= MAX_PLIES, f"max_plies must be from 1 to {MAX_PLIES:,}")
+    text = "repetitions=1 would end every game at once: use 0, or 2 or more"
+    _require(game, game.repetitions != 1, text)
+
+
+def _check_parameters(game: Game) -> None:
+    for function, wanted in ((game.moves, ["board", "roll", "after"]), (game.result, ["board"])):
+        if len(inspect.signature(function).parameters) != len(wanted):
+            raise fault_in(game, function, f"this function must take ({', '.join(wanted)})")
+
+
+def _check_results(game: Game) -> None:
+    results = list(game.results)
+    is_mirrored = results == sorted({-int(points) for points in results})
+    text = "results must list each win and the equal loss, lowest first"
+    _require(game, is_mirrored and len(results) > 1, text)
+
+
+def _check_rolls(game: Game) -> None:
+    first_rolls = game.first_rolls or game.rolls
+    for name, rolls in (("rolls", game.rolls), ("first_rolls", first_rolls)):
+        total = sum(rolls.values())
+        text = f"the probabilities in {name} add up to {total:.6g}, not to 1"
+        _require(game, math.isclose(total, 1), text)
+        _require(game, min(rolls.values()) > 0, f"each probability in {name} must be above 0")
+    text = "first_rolls may only hold rolls from rolls"
+    _require(game, first_rolls.keys() <= game.rolls.keys(), text)
+    lengths = {len(roll) if isinstance(roll, tuple) else None for roll in game.rolls}
+    text = "rolls must be tuples of one length, as in {(1,): 0.5, (2,): 0.5}"
+    _require(game, len(lengths) == 1 and None not in lengths, text)
+
+
+def _check_features(game: Game) -> None:
+    for name, features in game.features.items():
+        count = len(features.names)
+        text = f"{name} has {count:,} features, and needs from 1 to {MAX_FEATURES:,}"
+        _require(game, 1 <= count <= MAX_FEATURES, text)
+        text = f"the features of {name} need different names"
+        _require(game, len(set(features.names)) == count, text)
