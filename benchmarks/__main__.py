@@ -6,7 +6,7 @@ import tempfile
 
 import click
 
-from benchmarks import backgammon, checkers, own_game, rating, startup, tabular, tasks
+from benchmarks import backgammon, checkers, fuzz, limits, own_game, rating, startup, tabular, tasks
 from learners.workers import usable_cores
 
 BENCHMARKS = {
@@ -30,6 +30,10 @@ BENCHMARKS = {
     "pole-hour": tasks.pole_hour,
     "gng-q": tasks.gng_q,
     "startup": startup.startup,
+    "long-files": limits.long_files,
+    "large-tournaments": limits.large_tournaments,
+    "refusals": limits.refusals,
+    "fuzz": fuzz.parsers,
 }
 SPEEDS = ("backgammon", "checkers", "matches", "tic-tac-toe", "task-speed", "cluster", "startup")
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ class Usage:
     """What a whole process used, from starting Python to exiting."""
 
     output: str
+    errors: str
     seconds: float
     cpu_seconds: float
     megabytes: float
@@ -30,7 +31,7 @@ class Usage:
         return json.loads(self.output)
 
 
-def run(arguments: str, **environment: str) -> Usage:
+def run(arguments: str, *, statuses: Container[int] = (0,), **environment: str) -> Usage:
     command = [sys.executable, "-m", "selfplay", *arguments.split()]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
@@ -41,14 +42,17 @@ def run(arguments: str, **environment: str) -> Usage:
             stderr=errors,
             env=os.environ | environment,
         )
-        _, process.returncode, used = os.wait4(process.pid, 0)
+        _, status, used = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode not in statuses:
             raise RuntimeError(f"selfplay {arguments} failed:\n{errors.read()}")
         megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Usage(output.read(), seconds, used.ru_utime + used.ru_stime, megabytes)
+        return Usage(
+            output.read(), errors.read(), seconds, used.ru_utime + used.ru_stime, megabytes
+        )
 
 
 def open_spiel_random_games(name: str) -> float:

@@ -28,13 +28,14 @@ def one_of(choices: Iterable[object], limit: int = 12) -> str:
 
 def find_name(typed: str, names: Iterable[str], kind: str) -> str:
     """The name that `typed` stands for, whatever its letter case, dashes and underscores."""
-    known = {_fold(name): name for name in names}
-    if _fold(typed) in known:
-        return known[_fold(typed)]
-    near = difflib.get_close_matches(_fold(typed)[:100], known, n=1)
+    known = {fold_name(name): name for name in names}
+    if fold_name(typed) in known:
+        return known[fold_name(typed)]
+    near = difflib.get_close_matches(fold_name(typed)[:100], known, n=1)
     cure = f"did you mean {known[near[0]]}?" if near else f"choose from {', '.join(known.values())}"
     raise InputError(f"unknown {kind} {quote(typed)}: {cure if known else 'there are none'}")
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
+    """What all the spellings of a name have in common."""
     return str(name).strip().lower().replace("-", "").replace("_", "")

@@ -13,8 +13,9 @@ from games.compiled.arrays import Board, Boards, Roll, Vector
 from games.compiled.kernels import as_kernel, numba_type
 from games.drawing import View
 from games.errors import InputError, quote
+from games.plain_records import PLAIN
 from games.position import Move, Position
-from games.records import PLAIN, RecordFormat
+from games.records import RecordFormat
 from games.rules import Rules
 from games.world import World
 

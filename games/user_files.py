@@ -16,9 +16,9 @@ from games.compiled.cache import cache_root
 from games.errors import InputError
 from games.fingerprints import fingerprint
 from games.game import Game
+from games.text_files import read_text
 from games.world import World
 
-MAX_BYTES = 1_000_000
 NAMES = ("GAME", "TASK")
 
 _loading = threading.Lock()
@@ -27,14 +27,7 @@ USER_FILES: dict[str, str] = {}
 
 
 def read_world(path: Path) -> World:
-    try:
-        with path.open("rb") as file:
-            source = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(source) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of 1 MB")
-    return world_from_source(source, str(path))
+    return world_from_source(read_text(path).encode(), str(path))
 
 
 def world_from_source(source: bytes, location: str) -> World:
@@ -48,44 +41,38 @@ def _load(source: bytes, location: str) -> World:
     module = _run(source, location)
     try:
         world = _stamped(_world_in(module, location), module)
+    except InputError:
+        raise
     except (AttributeError, TypeError, ValueError, OverflowError) as error:
-        raise (
-            error if isinstance(error, InputError) else InputError(explain(error, location))
-        ) from None
+        raise InputError(explain(error, location)) from None
     return dataclasses.replace(world, file=(source, location))
 
 
 def _world_in(module: ModuleType, location: str) -> World:
-    worlds = [
-        getattr(module, name) for name in NAMES if isinstance(getattr(module, name, None), World)
-    ]
+    named = [getattr(module, name, None) for name in NAMES]
+    worlds = [world for world in named if isinstance(world, World)]
     if len(worlds) != 1:
         raise InputError(
             f"{location} must set one of GAME = selfplay.Game(...) and TASK = selfplay.Task(...)"
         )
-    world: World = worlds[0]
-    return world
+    return worlds[0]
 
 
 def _stamped(world: World, module: ModuleType) -> World:
     """With versions that change whenever the code behind them does."""
-    if isinstance(world, Game):
-        # What a checkpoint depends on. The drawing and the notation may change freely.
-        features = {
-            name: dataclasses.replace(
-                found, version=fingerprint(found.version, len(found.names), found.write)
-            )
-            for name, found in world.features.items()
-        }
-        limits = world.results, world.max_plies, world.repetitions, world.quiet_plies
-        dice = list(world.rolls.items()), list((world.first_rolls or {}).items())
-        rules = world.start.board, world.moves, world.result, world.irreversible, limits, dice
-        world = dataclasses.replace(
-            world, features=features, version=fingerprint(world.version, rules)
+    if not isinstance(world, Game):
+        return dataclasses.replace(world, version=fingerprint(module))
+    # What a checkpoint depends on. The drawing and the notation may change freely.
+    features = {
+        name: dataclasses.replace(
+            found, version=fingerprint(found.version, len(found.names), found.write)
         )
-    else:
-        world = dataclasses.replace(world, version=fingerprint(module))
-    return world
+        for name, found in world.features.items()
+    }
+    limits = world.results, world.max_plies, world.repetitions, world.quiet_plies
+    dice = list(world.rolls.items()), list((world.first_rolls or {}).items())
+    rules = world.start.board, world.moves, world.result, world.irreversible, limits, dice
+    return dataclasses.replace(world, features=features, version=fingerprint(world.version, rules))
 
 
 def _run(source: bytes, location: str) -> ModuleType:
@@ -117,10 +104,8 @@ def explain(error: BaseException, otherwise: str) -> str:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):
-        places, message = (
-            [(error.filename or "", error.lineno)],
-            f"{type(error).__name__}: {error.msg}",
-        )
+        places = [(error.filename or "", error.lineno)]
+        message = f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, InputError):
         message = str(error)
     theirs = [f"{USER_FILES[file]}, line {line}" for file, line in places if file in USER_FILES]

@@ -14,6 +14,9 @@ from learners.schedule import Decay, Pace, Schedule, parse_pace
 Plain = bool | int | float | str | list[int]
 """A value as TOML and JSON hold it."""
 
+MAX_VALUE = 5000  # characters, which is room for any path
+YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -91,7 +94,9 @@ def read_whole_number(text: str) -> int:
 
 
 def _read_switch(text: str) -> bool:
-    return bool(("false", "true", "no", "yes", "off", "on", "0", "1").index(text.lower()) % 2)
+    if text.lower() not in (*YES, *NO):
+        raise ValueError(text)
+    return text.lower() in YES
 
 
 def _read_sizes(text: str) -> tuple[int, ...]:
@@ -113,6 +118,8 @@ READERS: dict[Any, tuple[Callable[[str], Any], str]] = {
 def _read(name: str, kind: Any, spec: Spec, given: object) -> Any:
     reader, expected = READERS[kind]
     text = as_text(given).strip()
+    if len(text) > MAX_VALUE:
+        raise InputError(f"the value of {name} is longer than {MAX_VALUE:,} characters")
     try:
         value = reader(text)
     except ValueError:

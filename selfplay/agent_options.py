@@ -2,13 +2,12 @@
 
 import math
 import os
-import re
 from collections.abc import Iterable
 
 from games.errors import InputError, find_name, quote
 from selfplay.quantities import read_count, read_duration
 
-MAX_SECONDS = 86_400
+MAX_SECONDS, MAX_NUMBER = 86_400, 1_000_000
 
 
 def split_name(text: str) -> tuple[str, str]:
@@ -27,7 +26,7 @@ class Options:
     def __init__(self, text: str, known: Iterable[str]) -> None:
         self._given: dict[str, str] = {}
         known = list(known)
-        for pair in filter(None, re.split(r"\s*,\s*", text.strip())):
+        for pair in filter(None, map(str.strip, text.split(","))):
             name, equals, value = pair.partition("=")
             if not known:
                 raise InputError(f"this agent takes no options: leave out {quote('@' + text)}")
@@ -40,13 +39,14 @@ class Options:
     def count(self, name: str, default: int, high: int, low: int = 1) -> int:
         return read_count(self._given.get(name, default), name, low, high)
 
-    def number(self, name: str, default: float) -> float:
+    def number(self, name: str, default: float, high: float = MAX_NUMBER) -> float:
         try:
-            if 0 <= (value := float(self._given.get(name, default))) <= math.inf:
+            if 0 <= (value := float(self._given.get(name, default))) <= high:
                 return value
         except ValueError:
             pass
-        raise InputError(f"{name} must be a number, 0 or more, not {quote(self._given[name])}")
+        extent = "0 or more" if high == math.inf else f"from 0 to {high:,}"
+        raise InputError(f"{name} must be a number, {extent}, not {quote(self._given[name])}")
 
     def seconds(self, name: str, default: float = 0) -> float:
         seconds = read_duration(self._given[name]) if name in self._given else default

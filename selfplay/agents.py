@@ -1,5 +1,6 @@
 """The names that users give agents: `pubeval`, `mcts@simulations=500`, `RUN@depth=4`."""
 
+import math
 import os
 from collections.abc import Callable
 from functools import partial
@@ -125,8 +126,9 @@ def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: 
     options = Options(text, ["depth", "time", "noise", *dice_options])
     seconds, noise = options.seconds("time"), options.number("noise", 0)
     depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
-    filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
-    make = partial(_search, game, evaluator, noise, depth, seconds, *filters)
+    candidates = options.count("candidates", CANDIDATES, high=10**6)
+    margin = options.number("margin", MARGIN, high=math.inf)
+    make = partial(_search, game, evaluator, noise, depth, seconds, candidates, margin)
     search = f"{seconds:g} s a move" if seconds else f"depth {depth}"
     return Agent(name, game, make, Traits(search, seconds > 0, has_values=not noise))
 

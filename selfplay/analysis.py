@@ -1,7 +1,7 @@
 """What an agent thinks of the moves in a position, and of those played in a game."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,11 +63,8 @@ def _rate(
             line = _follow(move.position, search.line_after(move.number))
         elif detailed and isinstance(search.evaluator, Network) and not search.halt.raised:
             chances = _named(move, _chances_after(move, search, search.evaluator, depth))
-        rated.append(
-            RatedMove(
-                move, value, max(values) - value, line, is_decisive(worths[move.number]), chances
-            )
-        )
+        is_forced = is_decisive(worths[move.number])
+        rated.append(RatedMove(move, value, max(values) - value, line, is_forced, chances))
     return rated
 
 
@@ -136,30 +133,39 @@ def judge_games(
     agent: Agent, records: Iterable[Record], judged: Callable[[Record], None] | None = None
 ) -> list[PlayerReport]:
     """Each player's error rate and worst moves, over all of its games."""
-    mistakes: dict[str, list[Mistake]] = {}
+    tallies: dict[str, _Tally] = {}
     for number, record in enumerate(records, 1):
-        names = list(record.players)
+        names = record.players
         if names[0] == names[1] or not all(names):
-            names = list(record.start.game.sides)
-        by_seat = [mistakes.setdefault(name, []) for name in names]
-        for ply, move in enumerate(record.moves):
-            if len(move.before.moves(move.dice)) > 1:
-                rated = rate_moves(
-                    agent, move.before, move.dice, record.moves[:ply], detailed=False
-                )
-                loss = next(option.loss for option in rated if option.move == move)
-                by_seat[move.before.seat].append(
-                    Mistake(number, ply + 1, move, rated[0].move, loss)
-                )
+            names = record.start.game.sides
+        by_seat = [tallies.setdefault(name, _Tally()) for name in names]
+        for decision in _decisions(agent, record, number):
+            by_seat[decision.played.before.seat].add(decision)
         if judged:
             judged(record)
-    return [_report(name, found) for name, found in mistakes.items()]
+    return [tally.report(name) for name, tally in tallies.items()]
 
 
-def _report(player: str, decisions: list[Mistake]) -> PlayerReport:
-    losses = [decision.loss for decision in decisions]
-    worst = sorted(decisions, key=lambda decision: -decision.loss)[:WORST_MOVES]
-    mean = float(np.mean(losses)) if losses else None
-    return PlayerReport(
-        player, len(losses), mean, [move for move in worst if move.loss > NEGLIGIBLE]
-    )
+def _decisions(agent: Agent, record: Record, number: int) -> Iterator[Mistake]:
+    """What was given up at each turn with a choice, even if that is nothing."""
+    for ply, move in enumerate(record.moves):
+        if len(move.before.moves(move.dice)) > 1:
+            rated = rate_moves(agent, move.before, move.dice, record.moves[:ply], detailed=False)
+            loss = next(option.loss for option in rated if option.move == move)
+            yield Mistake(number, ply + 1, move, rated[0].move, loss)
+
+
+class _Tally:
+    """One player's decisions so far. Only the worst are kept, however long the file."""
+
+    def __init__(self) -> None:
+        self.decisions, self.loss, self.worst = 0, 0.0, list[Mistake]()
+
+    def add(self, decision: Mistake) -> None:
+        self.decisions, self.loss = self.decisions + 1, self.loss + decision.loss
+        if decision.loss > NEGLIGIBLE:
+            self.worst = sorted([*self.worst, decision], key=lambda one: -one.loss)[:WORST_MOVES]
+
+    def report(self, player: str) -> PlayerReport:
+        mean = self.loss / self.decisions if self.decisions else None
+        return PlayerReport(player, self.decisions, mean, self.worst)

@@ -1,8 +1,6 @@
 """Everything that decides what a run learns, and how that is put together from a user's wishes."""
 
 import dataclasses
-import json
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,8 +16,8 @@ from learners.learner import Learner
 from learners.schedule import Budget
 from learners.settings import Settings, as_text
 from learners.task_learner import TaskLearner
-from selfplay.files import read_text
 from selfplay.quantities import read_count, read_duration, read_seed, write_duration
+from selfplay.toml_files import read_toml, write_toml
 
 RUN_KEYS = ("world", "learner", "seed", "games", "episodes", "time", "steps")
 
@@ -64,15 +62,7 @@ class Plan:
         }
 
     def as_toml(self) -> str:
-        def lines(table: Mapping[str, object]) -> str:
-            # JSON writes strings, numbers, booleans and lists as TOML does.
-            return "".join(
-                f"{key} = {json.dumps(table[key], ensure_ascii=False)}\n" for key in table
-            )
-
-        table = self.as_table()
-        settings = table.pop("settings")
-        return f"{lines(table)}\n[settings]\n{lines(settings)}"
+        return write_toml(self.as_table())
 
 
 @dataclass(frozen=True)
@@ -107,17 +97,14 @@ class Wishes:
     @classmethod
     def from_file(cls, path: Path, world: World | None = None) -> "Wishes":
         """From a TOML file. Its name for a world may stand for `world`, which is not built in."""
-        text = read_text(path)
+        table = {key.lower(): value for key, value in read_toml(path).items()}
         try:
-            table = tomllib.loads(text)
             if world is not None and names_world(table, world):
                 table["world"] = world
-            elif any(runs_code(str(value)) for value in table.values()):
+            elif runs_code(str(table.get("world"))):
                 raise InputError("its world would run code: name that on the command line")
             return cls.from_table(table)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{path} is not valid TOML: {error}") from None
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
     def over(self, other: "Wishes") -> "Wishes":

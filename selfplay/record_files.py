@@ -1,6 +1,8 @@
 """Game records on disk."""
 
+import itertools
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,10 +10,12 @@ from games.catalog import find_world
 from games.errors import InputError, quote
 from games.game import Game
 from games.records import Record
+from games.text_files import read_text
 from games.world import World
 from selfplay.files import PathLike, write_atomically
 
-MAX_BYTES = 100_000_000
+MAX_CHARACTERS, MAX_GAMES = 100_000_000, 250_000
+UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def find_game(game: str | World) -> Game:
@@ -23,23 +27,31 @@ def find_game(game: str | World) -> Game:
 
 def read_records(game: str | World, file: PathLike) -> Iterator[Record]:
     """The games in a file, with every move checked. A faulty game has an `error`."""
-    game, path = find_game(game), Path(file)
+    game, path, count = find_game(game), Path(file), 0
+    # The moves are ASCII, so a name or comment in an older encoding need not stop the file.
+    text = read_text(path, MAX_CHARACTERS, errors="surrogateescape")
+    # Joined files keep their byte order marks, and text from a web page its no-break spaces.
+    text = text.replace("\ufeff", "").replace("\u00a0", " ")
     try:
-        if path.stat().st_size > MAX_BYTES or not path.is_file():
-            raise InputError(f"it is not a file of at most {MAX_BYTES // 10**6} MB")
-        # The moves are ASCII, so a name or comment in an older encoding need not stop the file.
-        text = path.read_text("utf-8-sig", errors="replace")
-        if "\0" in text:
-            raise InputError("it is not UTF-8 text: save it as UTF-8")
-        records = game.record_format.read(game, text)
-        if (first := next(records, None)) is None:
-            raise InputError(
-                f"it holds no {game.name} games in the {game.record_format.suffix} format"
-            )
-    except (OSError, InputError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    yield first
-    yield from records
+        for count, record in enumerate(game.record_format.read(game, text), 1):
+            if count > MAX_GAMES:
+                raise InputError(f"it holds more than the limit of {MAX_GAMES:,} games: split it")
+            _spell_out_bytes(record)
+            yield record
+        if not count:
+            suffix = game.record_format.suffix
+            raise InputError(f"it holds no {game.name} games in the {suffix} format")
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+
+
+def _spell_out_bytes(record: Record) -> None:
+    """Which letter such a byte stands for is unknown. Its number keeps the players apart."""
+    for seat, name in enumerate(record.players):
+        spelled = UNDECODED.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", name)
+        if spelled != name:
+            record.name_player(seat, spelled)
+            record.remark = "some names are not UTF-8 text: save the file as UTF-8 to see them"
 
 
 def check_writable(path: Path, force: bool) -> None:
@@ -75,6 +87,6 @@ def write_records(game: Game, records: Iterable[Record], path: Path) -> None:
 
 def can_be_rewritten(game: Game, path: Path) -> bool:
     """Whether a file is one game just as we write it, so that writing it again loses nothing."""
-    records = list(read_records(game, path))
-    ours = "\n".join(game.record_format.write(records))
-    return len(records) == 1 and path.read_text("utf-8", errors="replace") == ours
+    first, *others = itertools.islice(read_records(game, path), 2)
+    ours = "\n".join(game.record_format.write([first]))
+    return not others and read_text(path, MAX_CHARACTERS, errors="surrogateescape") == ours

@@ -1,5 +1,6 @@
 """A game between a person and an agent: its state, without any of the talking."""
 
+import collections
 import secrets
 from pathlib import Path
 
@@ -11,45 +12,12 @@ from games.position import Move, Position
 from games.randomness import Random, derive_seed
 from games.records import Record
 from games.rules import throw_dice
-from selfplay.agent_options import join_name, split_name
-from selfplay.agents import built_in_agents, find_agent
+from selfplay.agents import find_agent
+from selfplay.levels import at_level
 from selfplay.playing import Agent, referee_at
 from selfplay.record_files import read_records
 
 PERSON = "you"
-LEVELS = ("easy", "medium", "hard")
-WITH_DICE = ("noise=0.12", "noise=0.04", "depth=2")
-WITHOUT_DICE = ("noise=0.25", "depth=3,noise=0.05", "time={seconds}")
-FOR_MCTS = ("simulations=20", "simulations=300", "time={seconds}")
-
-
-def strongest_agent(game: Game) -> str:
-    return "pretrained" if "pretrained" in built_in_agents(game) else "mcts"
-
-
-def at_level(name: str | None, game: Game, level: str | None = None, seconds: float = 0.5) -> Agent:
-    """An agent with the options of a level. One that searches, and has no options, plays `hard`."""
-    source, options = split_name(name or strongest_agent(game))
-    agent = find_agent(join_name(source, options), game)
-    if options or not (agent.traits.has_values or agent.name == "mcts"):
-        if level:
-            raise InputError(f"--level cannot change {agent.name}: leave out one or the other")
-        return agent
-    level = find_name(level or "hard", LEVELS, "level")
-    if agent.name == "perfect" and level == "hard":
-        return agent
-    usual = FOR_MCTS if agent.name == "mcts" else WITH_DICE if game.has_dice else WITHOUT_DICE
-    own = game.levels if agent.traits.has_values else {}
-    options = own.get(level, usual[LEVELS.index(level)].format(seconds=seconds))
-    return find_agent(join_name(source, options), game)
-
-
-def find_coach(game: Game, opponent: Agent) -> Agent:
-    """For hints: the shipped agent or, failing that, the opponent at its best."""
-    if "pretrained" in built_in_agents(game):
-        return at_level("pretrained", game)
-    own_best = at_level(split_name(opponent.name)[0], game)
-    return own_best if own_best.traits.has_values else at_level("mcts", game)
 
 
 def find_seat(side: str, game: Game) -> int:
@@ -74,7 +42,7 @@ class Sitting:
         cls, game: Game, path: Path, side: str | None, agent: str | None, level: str | None
     ) -> "Sitting":
         """The last game of a file, against the same opponent unless another is named."""
-        *_, record = read_records(game, path)
+        (record,) = collections.deque(read_records(game, path), maxlen=1)
         if record.error or record.result is not None:
             raise InputError(f"cannot go on with {path}: {record.error or 'that game is over'}")
         seat = record.players.index(PERSON) if PERSON in record.players else record.final.seat

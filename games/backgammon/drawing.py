@@ -33,12 +33,9 @@ class _Table:
         if height < shown:
             text = str(count) if height == HEIGHT - 1 < count - 1 else self.glyph(seat)
             edges = "[]" if height >= shown - change and len(text) == 1 else "  "
+            before, after = edges[0], edges[1] if len(text) == 1 else ""
             body = paint(text, CHECKER_COLOURS[seat], ground, bold=True)
-            return (
-                paint(edges[0], MARK, ground)
-                + body
-                + paint(edges[1][len(text) - 1 :], MARK, ground)
-            )
+            return paint(before, MARK, ground) + body + paint(after, MARK, ground)
         return paint("[ ]", MARK, ground) if height < count - change else None
 
     def point(self, point: int, height: int) -> str:
@@ -91,7 +88,8 @@ def draw(view: View) -> str:
         *(table.row(BOTTOM, height) for height in reversed(range(HEIGHT))),
         _numbers(BOTTOM),
     ]
-    notes = dict(enumerate(table.note(1 - view.seat), 1)) | dict(
-        enumerate(table.note(view.seat), 10)
-    )
-    return beside(lines, notes | ({6: "[ ] marks the last move"} if view.last_move else {}))
+    notes = dict(enumerate(table.note(1 - view.seat), 1))
+    notes |= enumerate(table.note(view.seat), 2 * HEIGHT)
+    if view.last_move:
+        notes[HEIGHT + 1] = "[ ] marks the last move"
+    return beside(lines, notes)

@@ -4,98 +4,136 @@ import itertools
 import re
 import urllib.parse
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from games.backgammon.board import CHECKERS, HALF
 from games.backgammon.notation import steps_of
 from games.errors import InputError, quote
 from games.game import Game
-from games.position import Move
-from games.records import Record, RecordFormat, read_seed
+from games.position import Move, Position
+from games.records import Record, RecordFormat, read_seed, sections
 
+LEFT, RIGHT = 0, 1
 LEFT_WIDTH, MARGIN = 28, 5
 RIGHT_COLUMN_FROM = 15
-NAME_BYTES = 28  # GNU Backgammon keeps 31
+NAME_BYTES, NAME_TAG_CHARACTERS = 28, 900  # GNU Backgammon keeps 31 bytes of a name
+NAME_TAGS = ("Left", "Right")  # the whole names, if those above the columns are shortened
 
 GAME_HEADING = re.compile(r"(?im)^[ \t]*game[ \t]+[0-9]+[ \t]*$")
 MATCH_HEADING = re.compile(r"(?im)^[ \t]*[0-9]+[ \t]+point[ \t]+match")
 TAG = re.compile(r'(?m)^[ \t]*;[ \t]*\[(\w+) "(.*)"\]')
-SCORES = re.compile(r"\s*(.{0,200}?)\s*:\s*-?[0-9]+\s+(.{0,200}?)\s*:\s*-?[0-9]+\s*")
+SCORES = re.compile(r"(.{0,200}?):\s*-?[0-9]+\s(.{0,200}?):\s*-?[0-9]+")
 NUMBER = re.compile(r"\s*([0-9]{1,9})\)")
 ENTRY = re.compile(
-    r"(?P<dice>[0-9]{2}):|wins\s+(?P<points>[0-9]{1,9})|(?P<cube>doubles|beavers|raccoons)\s*=>\s*[0-9]+"
-    r"|takes|drops|passes|accepts|rejects|resigns|losses",
-    re.IGNORECASE,
+    r"""
+      (?P<dice>[0-9]{2}) :
+    | wins \s+ (?P<points>[0-9]{1,9})
+    | (?P<cube>doubles|beavers|raccoons) \s* => \s* [0-9]+
+    | takes | drops | passes | accepts | rejects | resigns | losses
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
-def _variation(game: Game) -> str:
-    checkers = game.start.board[:HALF].sum()
-    return "Backgammon" if checkers == CHECKERS else f"HyperGammon ({checkers})"
+@dataclass(frozen=True)
+class _Entry:
+    """What one player did on one line: a roll and its move, a cube action, or a win."""
+
+    number: int
+    column: int
+    dice: tuple[int, ...]
+    move: str
+    points: int | None
+    is_double: bool
+    is_indented: bool
+    is_near_the_end: bool
 
 
 def read(game: Game, text: str) -> Iterator[Record]:
     """Cube actions are passed over, but a result is as the file gives it, with the cube's value."""
     tags: dict[str, str] = {}
-    for before, body in itertools.pairwise(GAME_HEADING.split(text)):
+    for before, section in itertools.pairwise(sections(text, GAME_HEADING)):
         if not tags or MATCH_HEADING.search(before):  # files may have been joined
             tags = dict(TAG.findall(before))
-        variation = tags.get("Variation", "Backgammon")
-        if variation.lower() != _variation(game).lower():
-            raise InputError(f"it holds games of {quote(variation)}, not of {game.name}")
-        record = Record(game.start, seed=read_seed(tags.get("Seed", "")))
-        if "Position" in tags:
-            record.start_from(tags["Position"])
-        _read_game(record, [line.expandtabs() for line in body.split("\n") if line.strip()])
-        # The columns hold names that may have been shortened.
-        whole = tuple(urllib.parse.unquote(tags.get(side, "")) for side in ("Left", "Right"))
-        names = dict(zip(_names((whole[0], whole[1])), whole, strict=True)) if all(whole) else {}
-        first, second = (names.get(name, name) for name in record.players)
-        record.players = first, second
+        record = _new_record(game, tags)
+        _heading, *lines = (line.expandtabs() for line in section.split("\n") if line.strip())
+        if lines and (names := SCORES.fullmatch(lines[0].strip())):
+            left, right = (_whole_name(name.strip(), tags) for name in names.groups())
+            first_column = _play_entries(record, _entries(lines[1:]))
+            record.players = (left, right) if first_column == LEFT else (right, left)
+        else:
+            record.fail("its first line should name the players, as in: one : 0    two : 0")
         yield record
 
 
-def _read_game(record: Record, lines: list[str]) -> None:
-    if not lines or not (names := SCORES.fullmatch(lines[0])):
-        record.error = "its first line should name the players, as in: one : 0    two : 0"
-        return
-    first_column, has_cube = None, False
-    for number, column, entry, text in _entries(lines[1:]):
-        has_cube |= bool(entry["cube"])
-        if entry["points"]:
-            record.result = int(entry["points"]) * (1 if column == (first_column or 0) else -1)
-        elif entry["dice"] and not record.error:
-            first_column = column if first_column is None else first_column
-            if column != (first_column + len(record.moves)) % 2:
-                record.error = f"move {number}: one player moves twice in a row"
-            elif not _is_only_a_roll(
-                record, entry["dice"], text, is_last=entry.string in lines[-2:]
-            ):
-                record.add(text, tuple(map(int, entry["dice"])), number)
-    record.players = (names[2], names[1]) if first_column else (names[1], names[2])
-    if not has_cube:
-        record.settled()
+def _new_record(game: Game, tags: dict[str, str]) -> Record:
+    variation = tags.get("Variation", "Backgammon")
+    if variation.lower() != _variation(game).lower():
+        raise InputError(f"it holds games of {quote(variation)}, not of {game.name}")
+    record = Record(game.start, seed=read_seed(tags.get("Seed", "")))
+    if "Position" in tags:
+        record.start_from(tags["Position"])
+    return record
 
 
-def _is_only_a_roll(record: Record, dice: str, text: str, is_last: bool) -> bool:
-    """A player who resigns, or whose game is saved, after rolling has dice but no move."""
-    if text.strip("?") or not is_last or not set(dice) <= set("123456"):
-        return False
-    return list(map(str, record.final.moves(tuple(map(int, dice)))[:1])) != ["pass"]
+def _whole_name(name: str, tags: dict[str, str]) -> str:
+    if not all(tag in tags for tag in NAME_TAGS):
+        return name
+    left, right = (urllib.parse.unquote(tags[tag][-NAME_TAG_CHARACTERS:]) for tag in NAME_TAGS)
+    return dict(zip(_names((left, right)), (left, right), strict=True)).get(name, name)
 
 
-def _entries(lines: list[str]) -> Iterator[tuple[int, int, re.Match[str], str]]:
-    """For each entry: the move number, the column, its beginning and the text after that."""
+def _entries(lines: list[str]) -> Iterator[_Entry]:
     number = 0
-    for line in lines:
+    for row, line in enumerate(lines):
         if line.lstrip().startswith((";", "#")):
             continue
         if numbered := NUMBER.match(line):
             number = int(numbered[1])
         found = list(ENTRY.finditer(line))
-        for place, entry in enumerate(found):
-            end = found[place + 1].start() if place + 1 < len(found) else len(line)
-            column = min(place, 1) if len(found) > 1 else int(entry.start() >= RIGHT_COLUMN_FROM)
-            yield number, column, entry, line[entry.end() : end].strip()
+        ends = [*(entry.start() for entry in found[1:]), len(line)]
+        for place, (entry, end) in enumerate(zip(found, ends, strict=False)):
+            is_right = place > 0 if len(found) > 1 else entry.start() >= RIGHT_COLUMN_FROM
+            yield _Entry(
+                number=number,
+                column=RIGHT if is_right else LEFT,
+                dice=tuple(map(int, entry["dice"] or "")),
+                move=line[entry.end() : end].strip(),
+                points=int(entry["points"]) if entry["points"] else None,
+                is_double=bool(entry["cube"]),
+                is_indented=entry.start() > 0,
+                is_near_the_end=row >= len(lines) - 2,
+            )
+
+
+def _play_entries(record: Record, entries: Iterable[_Entry]) -> int:
+    """Fill in the moves and the result, and return the column of the player who began."""
+    first_column, has_cube = LEFT, False
+    for entry in entries:
+        has_cube |= entry.is_double
+        if entry.points is not None and entry.is_indented:
+            record.result = entry.points if entry.column == first_column else -entry.points
+        elif entry.points is not None and (has_cube or record.final.result is None):
+            record.fail("its Wins line has lost the indentation that says who won")
+        elif entry.dice and not record.error:
+            if not record.moves:
+                first_column = entry.column
+            if entry.column != (first_column + len(record.moves)) % 2:
+                record.fail(f"move {entry.number}: one player moves twice in a row")
+            elif not _is_only_a_roll(entry, record.final):
+                record.add(entry.move, entry.dice, entry.number)
+    if not has_cube:
+        record.settled()
+    return first_column
+
+
+def _is_only_a_roll(entry: _Entry, position: Position) -> bool:
+    """A player who resigns, or whose game is saved, after rolling has dice but no move."""
+    is_roll = all(1 <= die <= 6 for die in entry.dice)
+    if entry.move.strip("?") or not entry.is_near_the_end or not is_roll:
+        return False
+    moves = position.moves(entry.dice)
+    return not moves or bool(steps_of(moves[0]))  # otherwise the empty move is a pass
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
@@ -105,51 +143,57 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         if number == 1:
             columns = record.players
             yield from _header(record)
-        first_column = int(record.players != columns)
+        first_column = LEFT if record.players == columns else RIGHT
         left, right = _names(columns)
+        left_score = f"{left} : {scores[LEFT]}".ljust(LEFT_WIDTH + MARGIN - 3)
         yield f" Game {number}"
-        yield f" {f'{left} : {scores[0]}':<{LEFT_WIDTH + MARGIN - 3}} {right} : {scores[1]}"
-        entries = [""] * first_column + [_write_move(move) for move in record.moves]
-        for row, pair in enumerate(
-            itertools.zip_longest(entries[::2], entries[1::2], fillvalue=""), 1
-        ):
-            yield f"{row:3}) {pair[0]:<{LEFT_WIDTH - 1}} {pair[1]}".rstrip()
+        yield f" {left_score} {right} : {scores[RIGHT]}"
+        yield from _rows([""] * first_column + [_write_move(move) for move in record.moves])
         if record.result:
-            winner, points = first_column ^ (record.result < 0), abs(record.result)
+            winner = first_column if record.result > 0 else 1 - first_column
+            points, indent = abs(record.result), MARGIN + 1 + LEFT_WIDTH * winner
             scores[winner] += points
-            yield (
-                " " * (MARGIN + 1 + LEFT_WIDTH * winner)
-                + f"Wins {points} point{'s' * (points > 1)}"
-            )
+            yield " " * indent + f"Wins {points} point{'s' * (points > 1)}"
         yield ""
 
 
+def _rows(entries: list[str]) -> Iterator[str]:
+    pairs = itertools.zip_longest(entries[::2], entries[1::2], fillvalue="")
+    for number, (left, right) in enumerate(pairs, 1):
+        yield f"{number:3}) {left:<{LEFT_WIDTH - 1}} {right}".rstrip()
+
+
 def _header(record: Record) -> Iterator[str]:
-    game = record.start.game
     tags = {
-        "Variation": _variation(game),
+        "Variation": _variation(record.start.game),
         "Jacoby": "Off",
-        "Position": None if record.start == game.start else record.start,
+        "Position": record.set_up,
         "Seed": record.seed,
     }
     if _names(record.players) != record.players:
-        whole = (
-            urllib.parse.quote(name, "/@=,", errors="replace")[-900:] for name in record.players
-        )
-        tags |= dict(zip(("Left", "Right"), whole, strict=True))
-    yield from (f'; [{name} "{tags[name]}"]' for name in tags if tags[name] is not None)
+        for tag, name in zip(NAME_TAGS, record.players, strict=True):
+            tags[tag] = urllib.parse.quote(name, "/@=,", errors="replace")[-NAME_TAG_CHARACTERS:]
+    for tag, value in tags.items():
+        if value is not None:
+            yield f'; [{tag} "{value}"]'
     yield from ("", " 0 point match", "")
 
 
+def _variation(game: Game) -> str:
+    checkers = game.start.board[:HALF].sum()
+    return "Backgammon" if checkers == CHECKERS else f"HyperGammon ({checkers})"
+
+
 def _names(players: tuple[str, str]) -> tuple[str, str]:
+    """The names above the columns, which must differ."""
+    left, right = map(_short_name, players)
+    return left, f"{right}_2" if left == right else right
+
+
+def _short_name(name: str) -> str:
     """A colon would end a name, and a comma begin a rating. Of a long path, the end says most."""
-    plain = (
-        "".join(c if c.isprintable() and c not in ":," else "_" for c in name) for name in players
-    )
-    left, right = (
-        name.encode()[-NAME_BYTES:].decode(errors="ignore").strip() or "_" for name in plain
-    )
-    return left, right + "_2" * (left == right)
+    plain = "".join(c if c.isprintable() and c not in ":," else "_" for c in name)
+    return plain.encode()[-NAME_BYTES:].decode(errors="ignore").strip() or "_"
 
 
 def _write_move(move: Move) -> str:

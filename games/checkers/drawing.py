@@ -28,7 +28,8 @@ def draw(view: View) -> str:
     for row in range(SQUARES // ROW):
         cells = []
         for square in squares[ROW * row : ROW * (row + 1)]:
-            cells += [dark_square(square), light_square][:: 1 if row % 2 else -1]
+            dark = dark_square(square)
+            cells += [dark, light_square] if row % 2 else [light_square, dark]
         lines += map("".join, zip(*cells, strict=True))
     notes = {}
     for seat, row in ((1 - view.seat, 0), (view.seat, len(lines) - 2)):

@@ -21,109 +21,147 @@ RESULTS = {
 }
 WRITTEN_RESULTS = {1: "1-0", 0: "1/2-1/2", -1: "0-1", None: "*"}
 LINE_WIDTH = 79
+MAX_TAG, WRITTEN_TAG = 1000, 400  # characters of a value
+SEATS = {"black": 0, "red": 0, "white": 1}
+NEEDED_TAGS = (*SEATS, "result", "fen", "gametype")
 
 # Whatever matches none of these is passed over: marks such as ! and ?, and loose prose.
 TOKEN = re.compile(
-    r"""
-      \[ [ \t]* (?P<tag>[A-Za-z]\w{0,99}) [ \t]*  # a quote ends the value only before a bracket
-      " (?P<value>(?:\\.|[^"\\\n]|"(?![ \t]*\])){0,999}?) " [ \t]* \]
-    | \{ (?:[^}\n]|\n(?![ \t]*\[Event\s))* (?P<closed>\})?  # the next game ends an unclosed comment
-    | [%;] .* | \$ [0-9]+
-    | (?P<bracket>[()])
-    | (?P<result>1/2(?:-1/2)?|\u00bd-\u00bd|(?:[12]-0|0-[012]|1-1)(?![0-9])|(?<![0-9])\*)
-    | (?P<number>[0-9]{1,9}) [ \t]* \.
-    | (?P<move>[0-9]+ (?:[ \t]*[-\u2013xX\u00d7:][ \t]*[0-9]+)* )
+    rf"""
+      (?P<tag> \[ [ \t]* (?P<name>[A-Za-z]\w{{0,99}}) [ \t]* (?:
+          # A quote ends the value only before a bracket.
+          " (?P<value> (?:\\.|[^\\\n]){{0,{MAX_TAG}}}? ) " [ \t]* \]
+        | ["'\u201c\u201d\u201e] [^\]\n]*  # or else the tag is damaged
+      ) )
+    | (?P<comment> \{{ (?s:.*?) (?: (?P<closed>\}}) | (?=\n[ \t]*\[Event\s) | \Z ) )
+    | (?P<aside> [%;] .* | \$ [0-9]+ )
+    | (?P<bracket> [()] )
+    | (?P<result> 1/2(?:-1/2)? | \u00bd-\u00bd | (?:[12]-0|0-[012]|1-1)(?![0-9]) | (?<![0-9])\* )
+    | (?P<number> [0-9]{{1,9}} ) [ \t]* \.
+    | (?P<move> [0-9]+ (?:[ \t]*[-\u2013xX\u00d7:][ \t]*[0-9]+){{0,99}} )
     """,
     re.VERBOSE,
 )
+# Before any tag, only this is a move: the numbers in a file's title must not be taken for a game.
+STRICT_MOVE = re.compile(r"[0-9]{1,2}(?:[ \t]*[-\u2013xX\u00d7][ \t]*[0-9]{1,2})+")
 
 
 def read(game: Game, text: str) -> Iterator[Record]:
-    """A game ends at its result, or where the tags of the next begin."""
-    tags: set[str] = set()
-    record, depth, number, has_moves = None, 0, 1, False
+    """A game ends at its result, or where the next begins."""
+    reader = _GameReader(game)
     for token in TOKEN.finditer(text):
-        restarts = token["number"] == "1" and number > 1 and not depth
-        if record and (restarts or (token["tag"] and (has_moves or token["tag"] in tags))):
-            yield _finished(record, depth)
-            record = None
-        if record is None:
-            if not (token["tag"] or token["number"] or _is_move(token)):
-                continue
-            record, tags, depth, number, has_moves = Record(game.start), set(), 0, 1, False
-        if token["tag"]:
-            tags.add(token["tag"])
-            _apply_tag(record, token["tag"].lower(), re.sub(r'\\(["\\])', r"\1", token["value"]))
-        elif token[0].startswith("{") and not token["closed"]:
-            record.error = record.error or f"a comment after move {number} is never closed"
-        elif token["bracket"]:  # variations are not part of the game
-            depth = max(depth + (1 if token["bracket"] == "(" else -1), 0)
-        elif depth:
-            continue
-        elif token["number"]:
-            number = int(token["number"])
-        elif token["move"] and (tags or _is_move(token)):
-            has_moves = True
-            record.add(token["move"], (), number)
-        elif token["result"]:
-            record.result = RESULTS.get(token["result"], record.result)
-            if tags or has_moves:
-                yield record.settled()
-            record = None
-    if record and (tags or has_moves):
-        yield _finished(record, depth)
+        if reader.ends_before(token):
+            yield from reader.finish()
+            reader = _GameReader(game)
+        reader.take(token)
+    yield from reader.finish()
 
 
-def _is_move(token: re.Match[str]) -> bool:
-    """Before any tag, numbers in a file's title must not be taken for a game."""
-    return bool(re.fullmatch("[0-9]{1,2}(?:[-x][0-9]{1,2})+", token["move"] or ""))
+class _GameReader:
+    """Takes the tokens of one game."""
+
+    def __init__(self, game: Game) -> None:
+        self.record = Record(game.start)
+        self.tags: set[str] = set()
+        self.number = 1  # of the move, as the file counts
+        self.depth = 0  # of variations, which are not part of the game
+        self.has_moves = self.has_ended = False
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.tags or self.has_moves)
+
+    def ends_before(self, token: re.Match[str]) -> bool:
+        if self.has_ended:
+            return True
+        if token.lastgroup == "tag":
+            return self.has_moves or token["name"] in self.tags
+        return token["number"] == "1" and self.number > 1 and self.has_moves and not self.depth
+
+    def take(self, token: re.Match[str]) -> None:
+        match token.lastgroup:
+            case "tag":
+                self.tags.add(token["name"])
+                _apply_tag(self.record, token["name"], token["value"])
+            case "comment" if not token["closed"]:
+                self.record.fail(f"a comment after move {self.number} is never closed")
+                self.has_ended = True  # it has run on to the next game
+            case "bracket" if self.has_begun:
+                self.depth = max(self.depth + (1 if token[0] == "(" else -1), 0)
+            case _ if self.depth:
+                pass
+            case "number":
+                self.number = int(token["number"])
+            case "move" if self.tags or STRICT_MOVE.fullmatch(token[0]):
+                self.has_moves = True
+                self.record.add(token[0], (), self.number)
+            case "result" if self.has_begun:
+                self.has_ended = True
+                self.record.result = RESULTS.get(token[0], self.record.result)
+
+    def finish(self) -> Iterator[Record]:
+        """The game, if the tokens made one."""
+        if self.depth:
+            self.record.fail("a variation is never closed")
+        if self.has_begun or self.record.error:
+            yield self.record.settled()
 
 
-def _finished(record: Record, depth: int) -> Record:
-    if depth and not record.error:
-        record.error = "a variation is never closed"
-    return record.settled()
-
-
-def _apply_tag(record: Record, name: str, value: str) -> None:
-    if name in ("black", "red"):
-        record.players = value, record.players[1]
-    elif name == "white":
-        record.players = record.players[0], value
-    elif name == "result":
+def _apply_tag(record: Record, name: str, escaped: str | None) -> None:
+    key = name.lower()
+    if escaped is None:
+        if key in NEEDED_TAGS:
+            record.fail(
+                f'its {name} tag is damaged: write it as [{name} "..."], on one line, with'
+                f" straight quotes and at most {MAX_TAG:,} characters"
+            )
+        return
+    value = re.sub(r'\\(["\\])', r"\1", escaped)
+    if key in SEATS:
+        record.name_player(SEATS[key], value)
+    elif key == "result":
         record.result = RESULTS.get(value.strip())
-    elif name == "fen" and value.strip():
+    elif key == "fen" and value.strip():
         record.start_from(value)
-    elif name == "first":
+    elif key == "first":
         raise InputError("it is a plain record of another game, not a PDN file")
-    elif name == "seed":
+    elif key == "seed":
         record.seed = read_seed(value)
-    elif name == "gametype" and value.split(",")[0].strip() not in (AMERICAN, ""):
-        record.error = f"its GameType is not {AMERICAN}, American checkers"
+    elif key == "gametype" and value.split(",")[0].strip() not in (AMERICAN, ""):
+        record.fail(f"its GameType is not {AMERICAN}, American checkers")
 
 
 def write(records: Iterable[Record]) -> Iterator[str]:
     for record in records:
-        result, is_set_up = WRITTEN_RESULTS[record.result], record.start != record.start.game.start
+        result = WRITTEN_RESULTS[record.result]
         tags = {
             "Event": "selfplay",
             "Black": record.players[0],
             "White": record.players[1],
             "Result": result,
             "GameType": AMERICAN,
-            "FEN": record.start if is_set_up else None,
+            "FEN": record.set_up,
             "Seed": record.seed,
         }
-        yield from (f'[{name} "{_escaped(tags[name])}"]' for name in tags if tags[name] is not None)
-        words = ["1..."] * (record.start.seat and bool(record.moves))
-        for ply, move in enumerate(record.moves, record.start.seat):
-            words += [str(move)] if ply % 2 else [f"{ply // 2 + 1}.", str(move)]
-        yield from textwrap.wrap(" ".join([*words, result]), LINE_WIDTH, break_on_hyphens=False)
+        for name, value in tags.items():
+            if value is not None:
+                yield f'[{name} "{_escaped(value)}"]'
+        text = " ".join([*_numbered_moves(record), result])
+        yield from textwrap.wrap(text, LINE_WIDTH, break_on_hyphens=False)
         yield ""
 
 
+def _numbered_moves(record: Record) -> Iterator[str]:
+    if record.start.seat and record.moves:
+        yield "1..."
+    for ply, move in enumerate(record.moves, record.start.seat):
+        if ply % 2 == 0:
+            yield f"{ply // 2 + 1}."
+        yield str(move)
+
+
 def _escaped(value: object) -> str:
-    text = "".join(c if c.isprintable() else " " for c in str(value)[-400:])
+    text = "".join(c if c.isprintable() else " " for c in str(value)[-WRITTEN_TAG:])
     return text.replace("\\", "\\\\").replace('"', '\\"')
 
 

@@ -2,8 +2,9 @@
 
 import re
 
-from games.checkers.board import ROW, SQUARES, mask_of, unpack
+from games.checkers.board import ROW, SQUARES, mask_of, turned, unpack
 from games.checkers.notation import Path, from_blacks_side, legal_paths, write_path
+from games.compiled.bits import WORD_BYTES, read_word
 from games.errors import InputError, one_of, quote
 from games.position import Move, Position
 
@@ -14,14 +15,30 @@ def read_move(text: str, position: Position, dice: tuple[int, ...]) -> Move:
     """Any separator will do, and a capture's middle squares may be left out if one path fits."""
     if not TYPED.fullmatch(text):
         raise InputError(f"{quote(text)} is not a move: write its squares, as in 11-15 or 9x18x27")
-    typed, paths = tuple(map(int, re.findall("[0-9]+", text))), legal_paths(position)
+    typed, moves = tuple(map(int, re.findall("[0-9]+", text))), position.moves()
+    if not all(1 <= square <= SQUARES for square in typed):
+        raise InputError(f"the squares are numbered from 1 to {SQUARES}")
+    # Two squares nearly always settle it, and listing the paths would slow a long file down.
+    if len(typed) == 2 and len(direct := _moves_between(typed, position, moves)) == 1:
+        return direct[0]
+    paths = legal_paths(position)
     fitting = [typed] if typed in paths else [path for path in paths if _abbreviates(typed, path)]
     if not fitting:
         raise InputError(_why_not(typed, position, list(paths)))
     if len({paths[path] for path in fitting}) > 1:
         raise InputError(f"{text} is ambiguous: play {one_of(map(write_path, fitting))}")
-    moves = [move for move in position.moves() if unpack(move.position.board) == paths[fitting[0]]]
+    moves = [move for move in moves if unpack(move.position.board) == paths[fitting[0]]]
     return next(move for move in moves if len(moves) == 1 or str(move) == write_path(fitting[0]))
+
+
+def _moves_between(ends: Path, position: Position, moves: list[Move]) -> list[Move]:
+    """The moves that take a piece from one square to the other."""
+    source, target = (mask_of(SQUARES + 1 - end if position.seat else end) for end in ends)
+    mine = read_word(position.board, 0)
+    if not mine & source:
+        return []
+    theirs_next = turned(mine ^ source ^ target)
+    return [move for move in moves if read_word(move.position.board, WORD_BYTES) == theirs_next]
 
 
 def _abbreviates(typed: Path, path: Path) -> bool:
@@ -31,8 +48,6 @@ def _abbreviates(typed: Path, path: Path) -> bool:
 
 
 def _why_not(typed: Path, position: Position, paths: list[Path]) -> str:
-    if not all(1 <= square <= SQUARES for square in typed):
-        return f"the squares are numbered from 1 to {SQUARES}"
     source, target = typed[0], typed[-1]
     *sides, kings = from_blacks_side(position.board, position.seat)
     if not sides[position.seat] & mask_of(source):
@@ -47,6 +62,6 @@ def _why_not(typed: Path, position: Position, paths: list[Path]) -> str:
     if rows_ahead < 0 and not kings & mask_of(source):
         return "only a king can move backwards"
     targets = [path[1] for path in paths if path[0] == source]
-    return f"the piece on {source} " + (
-        f"can only go to {one_of(targets)}" if targets else "is blocked"
-    )
+    if not targets:
+        return f"the piece on {source} is blocked"
+    return f"the piece on {source} can only go to {one_of(targets)}"

@@ -124,7 +124,9 @@ class Grid:
         if down > 0 and cell == departure:
             strength -= 1  # a move down into a wall still holds against the wind
         for _ in range(strength):
-            cell = self._moved(cell, -1, 0)
+            if (above := self._moved(cell, -1, 0)) == cell:
+                break
+            cell = above
         return cell
 
     @functools.cached_property

@@ -21,7 +21,7 @@ from games.tasks.task import Task
 MAX_SIDE = 100
 MAX_REWARD = 10**9
 MAX_LIMIT = 1_000_000
-MAX_RESTARTS = 10_000  # restarting cells times starts: the model holds every combination
+MAX_OUTCOMES = 1_000_000
 COMMENT = ";"
 LEGEND = {FLOOR: Square(), START: Square(), "G": Square(reward=1, ends=True)}
 
@@ -90,6 +90,20 @@ def read_map(text: str) -> Grid:
     rows, definitions = _split(text)
     if not rows:
         raise InputError("there is no map: draw rows such as S..G")
+    legend, settings, guesses = _read_definitions(definitions, rows)
+    if guesses and len(guesses) != len(rows):
+        raise guesses[-1][0].error(f"give one guess line for each of the {len(rows)} rows")
+    _check_rows(rows, legend)
+    marks = ["".join(word.text for word in row) for row in rows]
+    grid = Grid(marks, legend, guess=[[w.number() for w in line] for line in guesses], **settings)
+    _check_grid(grid, rows)
+    return grid
+
+
+def _read_definitions(
+    definitions: list[list[Word]], rows: list[list[Word]]
+) -> tuple[dict[str, Square], dict[str, Any], list[list[Word]]]:
+    """The legend, the settings and the lines of guesses."""
     legend, settings, guesses = dict(LEGEND), dict[str, Any](), []
     defined = set()
     for key, *values in definitions:
@@ -108,13 +122,7 @@ def read_map(text: str) -> Grid:
             raise values[1].error(f"{name} takes one value; a comment begins with {COMMENT}")
         else:
             settings[name] = SINGLE_SETTINGS[name](values[0])
-    if guesses and len(guesses) != len(rows):
-        raise guesses[-1][0].error(f"give one guess line for each of the {len(rows)} rows")
-    _check_rows(rows, legend)
-    marks = ["".join(word.text for word in row) for row in rows]
-    grid = Grid(marks, legend, guess=[[w.number() for w in line] for line in guesses], **settings)
-    _check_grid(grid, rows)
-    return grid
+    return legend, settings, guesses
 
 
 def _split(text: str) -> tuple[list[list[Word]], list[list[Word]]]:
@@ -178,14 +186,23 @@ def _check_rows(rows: list[list[Word]], legend: dict[str, Square]) -> None:
 def _check_grid(grid: Grid, rows: list[list[Word]]) -> None:
     if not grid.starts:
         raise rows[0][0].error(f"the map has no start: mark a cell with {START}")
-    restarts = 0
     for row, column in grid.cells():
         word = rows[row][column]
         square = grid.legend.get(word.text)
-        if square is None or square.ends:
-            continue
-        restarts += square.restarts * len(grid.starts)
-        if restarts > MAX_RESTARTS:
-            raise word.error(f"restarting cells times starts exceed {MAX_RESTARTS:,}: use fewer")
-        if not (square.restarts or grid.bump or grid.moves_from((row, column))):
+        is_stood_on = square is not None and not (square.ends or square.restarts)
+        if is_stood_on and not (grid.bump or grid.moves_from((row, column))):
             raise word.error("with bump = no, this cell has no move: open it up or make it a wall")
+    if len(grid.starts) > 1 and any(square.restarts for square in grid.legend.values()):
+        _check_outcomes(grid, rows)
+
+
+def _check_outcomes(grid: Grid, rows: list[list[Word]]) -> None:
+    """A move that restarts has an outcome for every start, and the model holds them all."""
+    outcomes = 0
+    for cell in grid.cells():
+        outcomes += sum(len(grid.outcomes(cell, way)) for way in grid.moves_from(cell))
+        if outcomes > MAX_OUTCOMES:
+            raise rows[cell[0]][cell[1]].error(
+                f"the moves have more than {MAX_OUTCOMES:,} outcomes by here:"
+                " use fewer starts, or fewer cells that restart"
+            )

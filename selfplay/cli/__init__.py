@@ -29,9 +29,7 @@ from selfplay.cli import (
     tournament,
     train,
 )
-from selfplay.cli.output import command_line, say
-
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+from selfplay.cli.output import BAD_INPUT, FAILED, INTERRUPTED, command_line, say
 
 
 @click.group(
@@ -80,6 +78,8 @@ def main() -> None:
         _fail(str(error), FAILED)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), FAILED)
+    except MemoryError:
+        _fail("there is not enough memory: ask for something smaller, or fewer --workers", FAILED)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(INTERRUPTED)
     except Exception as error:

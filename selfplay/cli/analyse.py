@@ -8,10 +8,11 @@ import click
 
 from games.errors import InputError, quote
 from selfplay.cli import completion, options
-from selfplay.cli.output import say, say_json, say_table
+from selfplay.cli.output import FAILED, counted, say, say_json, say_table
 
 if TYPE_CHECKING:
     from games.game import Game
+    from selfplay.analysis import PlayerReport
     from selfplay.playing import Agent
 
 SHOWN_MOVES = 10
@@ -42,8 +43,8 @@ def analyse(
 ) -> None:
     """Rank the moves in a position, or find the mistakes in a FILE of games."""
     from selfplay.cli.compiling import noticing_compilation
+    from selfplay.levels import at_level
     from selfplay.record_files import find_game
-    from selfplay.sitting import at_level
 
     if file and (position or dice):
         raise InputError("give a file of games, or --position and --dice, but not both")
@@ -51,6 +52,8 @@ def analyse(
         rules = find_game(game)
         judge = at_level(agent, rules, seconds=SECONDS_IN_A_RECORD if file else SECONDS)
         if file:
+            if file.exists() and not file.is_file():  # a pipe could not be read twice
+                raise InputError(f"{file} is not an ordinary file: name one")
             _analyse_games(rules, judge, file, as_json)
         else:
             _analyse_position(rules, judge, position, dice, plain, as_json)
@@ -89,39 +92,47 @@ def _analyse_position(
 
 def _analyse_games(game: "Game", judge: "Agent", file: Path, as_json: bool) -> None:
     from selfplay.analysis import judge_games
-    from selfplay.cli.boards import with_dice
     from selfplay.cli.progress import MatchDisplay
+    from selfplay.cli.records import numbered_records
     from selfplay.record_files import read_records
 
-    records = list(read_records(game, file))
-    errors = [f"game {n}, {record.error}" for n, record in enumerate(records, 1) if record.error]
+    # The file is read twice, since that costs little beside judging, and keeping it all would not.
+    errors, games = [], 0
+    for games, record in numbered_records(game, file):
+        if record.error:
+            errors.append(f"game {games}, {record.error}")
     with MatchDisplay() as display:
-        reports = judge_games(judge, records, lambda record: display(1, len(records)))
+        reports = judge_games(judge, read_records(game, file), lambda record: display(1, games))
     if as_json:
-        players = [
-            vars(report)
-            | {
-                "worst_moves": [
-                    vars(m) | {"position": m.played.before, "dice": m.played.dice}
-                    for m in report.worst_moves
-                ]
-            }
-            for report in reports
-        ]
-        say_json({"games": len(records), "agent": judge.name, "players": players, "errors": errors})
-        return
-    say(f"{len(records):,} game{'s' * (len(records) > 1)}, judged by {judge.name}")
-    for error in errors:
-        say(f"Judged only as far as {error}")
-    for report in reports:
-        say()
-        rate = (
-            f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
-        )
-        say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
-        rows = [
-            (m.game, m.turn, with_dice(m.played), m.best, f"{m.loss:.3f}")
-            for m in report.worst_moves
-        ]
-        if rows:
-            say_table([("game", "turn", "played", "better", "loss"), *rows], indent=2)
+        players = list(map(_as_data, reports))
+        say_json({"games": games, "agent": judge.name, "players": players, "errors": errors})
+    else:
+        say(f"{counted(games, 'game')}, judged by {judge.name}")
+        for error in errors:
+            say(f"Judged only as far as {error}")
+        for report in reports:
+            _report_player(report)
+    if errors:
+        raise click.exceptions.Exit(FAILED)
+
+
+def _as_data(report: "PlayerReport") -> dict[str, object]:
+    worst = [
+        vars(mistake) | {"position": mistake.played.before, "dice": mistake.played.dice}
+        for mistake in report.worst_moves
+    ]
+    return vars(report) | {"worst_moves": worst}
+
+
+def _report_player(report: "PlayerReport") -> None:
+    from selfplay.cli.boards import with_dice
+
+    say()
+    rate = f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
+    say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
+    rows = [
+        (mistake.game, mistake.turn, with_dice(mistake.played), mistake.best, f"{mistake.loss:.3f}")
+        for mistake in report.worst_moves
+    ]
+    if rows:
+        say_table([("game", "turn", "played", "better", "loss"), *rows], indent=2)

@@ -32,7 +32,8 @@ def list_all(name: str | None, as_json: bool) -> None:
         entry = describe_world(selfplay.world(name))
     else:
         entry = entries[find_name(name, entries, "world or learner")]
-    (say_json if as_json else _report_world if "kind" in entry else _report_learner)(entry)
+    report = _report_world if "kind" in entry else _report_learner
+    (say_json if as_json else report)(entry)
 
 
 def _report_everything(listing: dict[str, list[Entry]]) -> None:

@@ -4,7 +4,7 @@ import click
 
 import selfplay
 from selfplay.cli import options
-from selfplay.cli.output import say, say_json, say_table
+from selfplay.cli.output import FAILED, say, say_json, say_table
 
 
 @click.command(epilog="Example: selfplay check my_game.py --perft 5")
@@ -24,4 +24,4 @@ def check(world: str, perft: str | None, as_json: bool) -> None:
         rows = [(f"{depth:5}", f"{count:15,}") for depth, count in enumerate(result.perft, 1)]
         say_table([("depth", f"{'paths':>15}"), *rows] if rows else [], indent=2)
     if not result.ok:
-        raise click.exceptions.Exit(1)
+        raise click.exceptions.Exit(FAILED)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from games.errors import InputError
+from games.game import Game
 from games.position import Move
 from selfplay.analysis import RatedMove, rate_moves
 from selfplay.cli.boards import show_board, show_rated, write_dice, write_value
@@ -32,11 +33,17 @@ COMMANDS = {
     "help": "this list",
     "quit": "leave",
 }
+ALIASES = {"?": "help", "exit": "quit"}
 
 
 def tell(text: str) -> None:
     for line in textwrap.wrap(text, WIDTH, break_on_hyphens=False, break_long_words=False):
         say(line)
+
+
+def _free_name(game: Game) -> Path:
+    paths = (Path(f"{game.name}-{n}{game.record_format.suffix}") for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 class Conversation:
@@ -48,13 +55,8 @@ class Conversation:
         tutor: bool,
         plain: bool,
     ) -> None:
-        self.sitting, self.coach, self.file, self.tutor, self.plain = (
-            sitting,
-            coach,
-            file,
-            tutor,
-            plain,
-        )
+        self.sitting, self.coach, self.file = sitting, coach, file
+        self.tutor, self.plain = tutor, plain
         self.news: list[str] = []  # what to say under the next board
         self.needs_board, self.written = True, {file}
 
@@ -68,7 +70,10 @@ class Conversation:
         try:
             while sitting.ending is None:
                 self._write()
-                self._your_turn() if sitting.position.seat == sitting.seat else self._their_turn()
+                if sitting.position.seat == sitting.seat:
+                    self._your_turn()
+                else:
+                    self._their_turn()
             self._show()
             tell(self._verdict())
         except EOFError:
@@ -99,20 +104,26 @@ class Conversation:
             self._play(moves[0])
             return
         if self.needs_board:
-            self.news += [f"Your only move is {moves[0]}: press Enter to play it."] * (
-                len(moves) == 1
-            )
+            if len(moves) == 1:
+                self.news.append(f"Your only move is {moves[0]}: press Enter to play it.")
             self._show()
         text = ask(f"{rolled or 'Your move'}> ", [*map(str, moves[:MAX_LISTED]), *COMMANDS])
-        word, _, rest = text.partition(" ")
-        word = {"?": "help", "exit": "quit"}.get(word.lower(), word.lower())
         try:
-            if word in COMMANDS and (word == "save" or not rest):
-                getattr(self, f"do_{word}")(rest.strip())
-            elif text or len(moves) == 1:
-                self._play_yours(sitting.position.move(text, sitting.dice) if text else moves[0])
+            self._obey(text, moves)
         except InputError as error:
             tell(f"No: {error}.")
+
+    def _obey(self, text: str, moves: list[Move]) -> None:
+        word, _, rest = text.partition(" ")
+        word = ALIASES.get(word.lower(), word.lower())
+        if word == "save":
+            self.do_save(rest.strip())
+        elif word in COMMANDS and not rest:
+            getattr(self, f"do_{word}")()
+        elif text:
+            self._play_yours(self.sitting.position.move(text, self.sitting.dice))
+        elif len(moves) == 1:
+            self._play_yours(moves[0])
 
     def _play_yours(self, move: Move) -> None:
         if self.tutor and len(self.sitting.moves()) > 1:
@@ -147,13 +158,8 @@ class Conversation:
     def _verdict(self) -> str:
         sitting, game = self.sitting, self.sitting.game
         points = (sitting.record.result or 0) * (-1 if sitting.seat else 1)
-        outcome = (
-            "You win"
-            if points > 0
-            else f"{game.sides[1 - sitting.seat]} wins"
-            if points
-            else "A draw"
-        )
+        winner = "You win" if points > 0 else f"{game.sides[1 - sitting.seat]} wins"
+        outcome = winner if points else "A draw"
         if abs(points) > 1:
             kind = game.result_names.get(abs(points))
             outcome += f" a {kind}, {abs(points)} points" if kind else f" {abs(points)} points"
@@ -163,44 +169,40 @@ class Conversation:
         if self.file:
             write_records(self.sitting.game, [self.sitting.record], self.file)
 
-    def do_hint(self, rest: str) -> None:
+    def do_hint(self) -> None:
         sitting, coach = self.sitting, self.coach()
         if coach.traits.has_values:
             show_rated(self._rated()[:HINTS])
         else:
             tell(f"Try {coach.choose(sitting.position, sitting.dice, sitting.record.moves)}.")
 
-    def do_moves(self, rest: str) -> None:
+    def do_moves(self) -> None:
         names = [str(move) for move in self.sitting.moves()]
         columns = max(WIDTH // (max(map(len, names)) + 4), 1)
-        say_table(itertools.zip_longest(*[iter(names)] * columns, fillvalue=""), indent=2)
+        cells = (names[column::columns] for column in range(columns))
+        say_table(itertools.zip_longest(*cells, fillvalue=""), indent=2)
 
-    def do_undo(self, rest: str) -> None:
+    def do_undo(self) -> None:
         self.news, self.needs_board = [f"You take back {self.sitting.undo()}."], True
 
-    def do_board(self, rest: str) -> None:
+    def do_board(self) -> None:
         self.news, self.needs_board = [f"Position: {self.sitting.position}"], True
 
     def do_save(self, rest: str) -> None:
         game, name = self.sitting.game, rest.removesuffix("--force").strip().strip("\"'")
-        names = (Path(f"{game.name}-{n}{game.record_format.suffix}") for n in itertools.count(1))
-        file = (
-            Path(os.path.expanduser(name))
-            if name
-            else self.file or next(n for n in names if not n.exists())
-        )
+        file = Path(os.path.expanduser(name)) if name else self.file or _free_name(game)
         check_writable(file, force=rest.endswith("--force") or file in self.written)
         write_records(game, [self.sitting.record], file)
         self.file = self.file or file
         self.written.add(file)
         say(f"Saved in {file}" + ", which will be kept up to date." * (file == self.file))
 
-    def do_resign(self, rest: str) -> None:
+    def do_resign(self) -> None:
         self.sitting.resign()
 
-    def do_help(self, rest: str) -> None:
+    def do_help(self) -> None:
         tell(f"Type a move, such as {self.sitting.moves()[0]}, or a command. Tab completes both.")
         say_table(COMMANDS.items(), indent=2)
 
-    def do_quit(self, rest: str) -> None:
+    def do_quit(self) -> None:
         raise EOFError

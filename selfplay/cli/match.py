@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from selfplay.matches import MatchResult
     from selfplay.sprt import SprtResult
 
+TIME_UNITS = {"s": 1, "ms": 1e-3, "us": 1e-6}
+
 
 @click.command(epilog="Example: selfplay match backgammon pretrained pubeval --games 10000")
 @options.world("game")
@@ -75,8 +77,9 @@ def report_match(result: "MatchResult") -> None:
 
 
 def _write_time(seconds: float) -> str:
-    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
-    return f"{float(f'{seconds * scale:.2g}'):g} {unit}"
+    unit = next((unit for unit, size in TIME_UNITS.items() if seconds >= size), "us")
+    rounded = float(f"{seconds / TIME_UNITS[unit]:.2g}")
+    return f"{rounded:g} {unit}"
 
 
 def _report_test(test: "SprtResult") -> None:

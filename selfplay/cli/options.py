@@ -15,10 +15,7 @@ def world(name: str, **extra: Any) -> Callable[[F], F]:
     return click.argument(name, shell_complete=completion.worlds, **extra)
 
 
-def agent(name: str, **extra: Any) -> Callable[[F], F]:
-    shown = (
-        "AGENT..." if "nargs" in extra else "AGENT" if extra.get("required", True) else "[AGENT]"
-    )
+def agent(name: str, shown: str = "AGENT", **extra: Any) -> Callable[[F], F]:
     return click.argument(name, metavar=shown, shell_complete=completion.agents, **extra)
 
 

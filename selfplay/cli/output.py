@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
+
 
 def printable(text: object) -> str:
     """Text with control characters, and any that the terminal cannot encode, spelled out."""
@@ -34,6 +36,11 @@ def say_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
         say(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip())
 
 
+def counted(count: int, noun: str) -> str:
+    """As in `1 game` and `2,000 games`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def command_line(*words: object) -> str:
     """A command that can be pasted into a shell."""
     return shlex.join(["selfplay", *map(str, words)])
@@ -48,4 +55,6 @@ def write_extent(interval: Sequence[float | None], form: str) -> str:
     low, high = (None if end is None else format(end, form) for end in interval)
     if low and high:
         return f"{low} to {high}"
-    return f"at least {low}" if low else f"at most {high}" if high else "unbounded"
+    if low:
+        return f"at least {low}"
+    return f"at most {high}" if high else "unbounded"

@@ -11,7 +11,7 @@ from selfplay.cli import options
 
 @click.command(epilog="Example: selfplay play backgammon --level easy --tutor")
 @options.world("game")
-@options.agent("agent", required=False)
+@options.agent("agent", "[AGENT]", required=False)
 @click.option(
     "--side", metavar="SIDE", help="first or second, or its colour.  [default: the side to move]"
 )
@@ -40,9 +40,10 @@ def play(
     from games.records import Record
     from selfplay.cli.compiling import noticing_compilation
     from selfplay.cli.conversation import Conversation
+    from selfplay.levels import at_level, find_coach
     from selfplay.quantities import read_seed
     from selfplay.record_files import can_be_rewritten, check_writable, find_game
-    from selfplay.sitting import Sitting, at_level, find_coach, find_seat
+    from selfplay.sitting import Sitting, find_seat
 
     with noticing_compilation():
         rules = find_game(game)

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from learners.parts.journal import Update
 from selfplay.cli.compiling import noticing_compilation
-from selfplay.cli.output import printable, say, with_interval
+from selfplay.cli.output import counted, printable, say, with_interval
 from selfplay.cli.updates import describe_update
 from selfplay.plan import Plan
 from selfplay.quantities import write_duration
@@ -36,6 +36,7 @@ class Display:
         self.is_live = self.console.is_interactive
         self.share, self.beside, self.below = 0.0, "", ""
         self._closing = contextlib.ExitStack()
+        self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
         self._closing.enter_context(noticing_compilation(self.line))
@@ -58,6 +59,15 @@ class Display:
             self.console.print(Text(printable(text)), soft_wrap=True)
         else:
             say(text, err=True)
+
+    def notice(self, text: str) -> None:
+        self.line(text)
+
+    def line_now_and_then(self) -> None:
+        """Where there is no bar, a line stands in for it."""
+        if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self.line(self.beside)
 
     def _draw(self) -> Group:
         if not self.beside:
@@ -84,10 +94,10 @@ class TrainingDisplay(Display, Watcher):
         text = f"{self.traced:>4}  {describe_update(self.plan.world, update)}"
         # On a terminal, only the display can write without tearing its bar.
         shares_terminal = self.is_live and sys.stdout.isatty()
-        (say if self.updates_are_results and not shares_terminal else self.line)(text)
-
-    def notice(self, text: str) -> None:
-        self.line(text)
+        if self.updates_are_results and not shares_terminal:
+            say(text)
+        else:
+            self.line(text)
 
     def started(self, plan: Plan, path: Path, episodes: int, seconds: float) -> None:
         self.plan = plan
@@ -113,15 +123,10 @@ class TrainingDisplay(Display, Watcher):
 
 
 class SweepDisplay(Display, SweepWatcher):
-    def notice(self, text: str) -> None:
-        self.line(text)
-
     def started(self, path: Path, plans: Plans, at_once: int) -> None:
         self._runs, world = len(plans), next(iter(plans.values())).world
         self._first: tuple[float, float] | None = None  # the first time and share that were heard
-        self._last_line = time.monotonic()
-        runs = f"{self._runs:,} run{'s' * (self._runs > 1)}"
-        self.line(f"Sweep of {runs} on {world.name}, {at_once} at a time")
+        self.line(f"Sweep of {counted(self._runs, 'run')} on {world.name}, {at_once} at a time")
         self.line(f"Sweep folder: {path}")
         if any(plan.budget.seconds for plan in plans.values()):
             self.line("With a time budget, the runs share the machine and will not repeat exactly.")
@@ -133,9 +138,7 @@ class SweepDisplay(Display, SweepWatcher):
         if share > before:
             left = write_duration(round((now - then) * (1 - share) / (share - before)))
             self.beside += f"  {left} left"
-        if not self.is_live and now - self._last_line >= SECONDS_BETWEEN_LINES:
-            self._last_line = now
-            self.line(self.beside)
+        self.line_now_and_then()
 
     def ended(self, name: str, last: Row | None, error: str | None) -> None:
         self.line(f"{name}  {describe_strength(last) if last else f'failed: {error}'}")
@@ -145,7 +148,6 @@ class MatchDisplay(Display):
     def __init__(self, unit: str = "games") -> None:
         super().__init__()
         self._unit, self._played = unit, 0
-        self._last_line = time.monotonic()
 
     def __call__(self, games: int, total: int) -> None:
         self._played = self._played % total + games  # `evaluate` plays one match after another
@@ -153,11 +155,8 @@ class MatchDisplay(Display):
 
     def played(self, games: int, total: int) -> None:
         self.share, self.beside = games / total, f"{games:,} of {total:,} {self._unit}"
-        if not self.is_live and time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            self.line(self.beside)
+        self.line_now_and_then()
 
 
 class TournamentDisplay(MatchDisplay, TournamentWatcher):
-    def notice(self, text: str) -> None:
-        self.line(text)
+    """A tournament's notices and games reach the same bar as a match's."""

@@ -8,7 +8,7 @@ import click
 
 from games.errors import InputError
 from selfplay.cli import options
-from selfplay.cli.output import say, say_json
+from selfplay.cli.output import FAILED, counted, say, say_json
 
 if TYPE_CHECKING:
     from games.records import Record
@@ -28,28 +28,42 @@ KEYS = "Enter: on, b: back, a number: to that turn, n: next game, q: quit"
 @options.plain
 @options.as_json
 def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_json: bool) -> None:
-    """Check every move in a FILE of games. On a terminal, step through them."""
+    """Check every move in a FILE of games. On a terminal, step through them.
+
+    The exit status is 1 if a game has an error.
+    """
     from selfplay.cli.compiling import noticing_compilation
     from selfplay.cli.prompts import is_interactive
-    from selfplay.record_files import read_records
+    from selfplay.cli.records import numbered_records
 
-    games, number = [], 0
+    games, number, has_failed = [], 0, False
     with noticing_compilation(), contextlib.suppress(EOFError):
-        for number, record in enumerate(read_records(game, file), 1):
+        for number, record in numbered_records(game, file):
             if number < first:
                 continue
+            has_failed |= record.error is not None
             if as_json:
-                error = record.error and f"game {number}, {record.error}"
-                ending = {"final": str(record.final), "result": record.result, "error": error}
-                games.append({"players": record.players, "plies": len(record.moves), **ending})
+                games.append(_as_data(number, record))
             elif is_interactive() and not only_list:
                 _step_through(number, record, plain)
             else:
                 say(f"{_title(number, record)}, to turn {len(record.moves)}: {_outcome(record)}")
     if number < first:
-        raise InputError(f"{file} holds only {number:,} games")
+        raise InputError(f"{file} holds only {counted(number, 'game')}")
     if as_json:
         say_json({"games": games})
+    if has_failed:
+        raise click.exceptions.Exit(FAILED)
+
+
+def _as_data(number: int, record: "Record") -> dict[str, object]:
+    return {
+        "players": record.players,
+        "plies": len(record.moves),
+        "final": str(record.final),
+        "result": record.result,
+        "error": record.error and f"game {number}, {record.error}",
+    }
 
 
 def _title(number: int, record: "Record") -> str:
@@ -57,14 +71,10 @@ def _title(number: int, record: "Record") -> str:
 
 
 def _outcome(record: "Record") -> str:
-    if record.error or not record.result:
-        return (
-            f"error at {record.error}"
-            if record.error
-            else "unfinished"
-            if record.result is None
-            else "drawn"
-        )
+    if record.error:
+        return f"error at {record.error}"
+    if not record.result:
+        return "unfinished" if record.result is None else "drawn"
     points = f" {abs(record.result)} points" * (abs(record.result) > 1)
     return f"{record.start.game.sides[record.result < 0]} wins{points}"
 

@@ -27,11 +27,8 @@ def report(runs: tuple[str, ...], out: str | None, force: bool, as_json: bool) -
     if as_json:
         say_json(result)
         return
-    say(
-        f"Strength is in {result.measure}."
-        if result.unit == "games"
-        else "Strength is the mean return."
-    )
+    strength = f"in {result.measure}" if result.unit == "games" else "the mean return"
+    say(f"Strength is {strength}.")
     say_table(as_cells(result.groups, result.unit), indent=2)
     for note in result.notes:
         say(note)

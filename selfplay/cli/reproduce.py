@@ -6,7 +6,7 @@ import click
 
 import selfplay
 from selfplay.cli import completion, options
-from selfplay.cli.output import say, say_json, say_table
+from selfplay.cli.output import counted, say, say_json, say_table
 
 
 @click.command(epilog="Example: selfplay reproduce cliff --seeds 50 --set epsilon=0.05")
@@ -31,7 +31,7 @@ def reproduce(seed: int | None, as_json: bool, **arguments: Any) -> None:
     if as_json:
         say_json(result)
         return
-    say(f"{result.experiment}: {result.claim} ({result.seeds:,} seed{'s' * (result.seeds > 1)})")
+    say(f"{result.experiment}: {result.claim} ({counted(result.seeds, 'seed')})")
     rows = [(figure.label, _number(figure.ours), figure.expected) for figure in result.figures]
     say_table([("", "ours", "expected"), *rows], indent=2)
     if result.settings:

@@ -19,7 +19,7 @@ PLAIN_ARROWS = str.maketrans("↑→↓←↗↘↙↖", "^>v</\\/\\")
 
 @click.command(epilog="Example: selfplay solve grid-4x3 --gamma 0.9")
 @options.world("world")
-@options.agent("agent", required=False)
+@options.agent("agent", "[AGENT]", required=False)
 @click.option("--method", metavar="NAME", help="policy-iteration (the default) or value-iteration.")
 @click.option("--gamma", type=float, metavar="X", help="The discount.  [default: the task's own]")
 @options.as_json

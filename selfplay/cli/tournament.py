@@ -16,7 +16,7 @@ MAX_CROSS_TABLE = 24
 
 @click.command(epilog="Example: selfplay tournament backgammon my-run pubeval --out ratings")
 @options.world("game", required=False)
-@options.agent("agents", nargs=-1)
+@options.agent("agents", "AGENT...", nargs=-1)
 @click.option("--games", metavar="N", help="Games for each pairing.  [default: 200, or the deck]")
 @click.option("--gauntlet", is_flag=True, help="Only the first agent meets the rest.")
 @click.option(

@@ -8,7 +8,7 @@ import click
 import selfplay
 from games.errors import InputError, quote
 from selfplay.cli import completion, options
-from selfplay.cli.output import command_line, say, say_json
+from selfplay.cli.output import FAILED, INTERRUPTED, command_line, say, say_json
 
 if TYPE_CHECKING:
     from selfplay.training import Run
@@ -80,7 +80,7 @@ def train(as_json: bool, values: dict[str, str], seeds: str | None, **arguments:
         logging = ["--tensorboard"] if arguments["tensorboard"] else []
         resume = command_line("train", *world, "--resume", stop.path, *logging)
         say(f"Stopped and saved. To go on: {resume}", err=True)
-        raise click.exceptions.Exit(130) from None
+        raise click.exceptions.Exit(INTERRUPTED) from None
 
 
 def _sweep(as_json: bool, trace: str | None, **arguments: Any) -> None:
@@ -103,7 +103,7 @@ def _sweep(as_json: bool, trace: str | None, **arguments: Any) -> None:
         say(f"Finished {len(sweep.runs) - failed:,} of {len(sweep.runs):,} runs in {sweep.path}.")
         say(f"Next: {command_line('report', sweep.path)}")
     if failed:
-        raise click.exceptions.Exit(1)
+        raise click.exceptions.Exit(FAILED)
 
 
 def _train(as_json: bool, **arguments: Any) -> None:

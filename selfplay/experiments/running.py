@@ -2,7 +2,6 @@
 
 import functools
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from games.errors import InputError, find_name
+from games.errors import find_name
 from learners.catalog import LEARNERS
 from learners.workers import Workers
 from selfplay.cluster import open_workers
@@ -20,6 +19,7 @@ from selfplay.files import PathLike, write_atomically
 from selfplay.in_memory import Practice
 from selfplay.matches import Progress
 from selfplay.quantities import read_count, read_seed
+from selfplay.record_files import check_writable
 from selfplay.run_folder import RunFolder
 from selfplay.run_loop import halting_on_ctrl_c
 
@@ -57,15 +57,13 @@ def reproduce(
     numbers = range(read_seed(seed), read_seed(read_seed(seed) + count))
     changes = _spelled_out(experiment, settings or {})
     with open_workers(workers, scheduler) as pool, halting_on_ctrl_c(pool, at_once=True):
-        if out is not None:
-            _check_free(_files(Path(out), experiment), force)
         for arm in experiment.arms.values():
             _practice(arm, changes, seed)  # checks the settings, and compiles in this thread
-        folder = _make_folder(out, experiment)
+        plot, data = _claim_files(experiment.name, out, force)
         results = _run(experiment, changes, numbers, pool, progress)
     from selfplay.experiments.plots import draw  # matplotlib is slow to import
 
-    report, (plot, data) = experiment.report(results), _files(folder, experiment)
+    report = experiment.report(results)
     write_atomically(plot, draw(f"{experiment.name}: {experiment.claim}", report.panels))
     record = {
         "experiment": experiment.name,
@@ -129,26 +127,13 @@ def _run(
     }
 
 
-def _files(folder: Path, experiment: Experiment) -> tuple[Path, Path]:
-    return folder / f"{experiment.name}.png", folder / f"{experiment.name}.json"
-
-
-def _check_free(files: Sequence[Path], force: bool) -> None:
-    for file in files:
-        if file.is_dir() or (file.exists() and not force):
-            cure = "" if file.is_dir() else ", or replace it with --force"
-            raise InputError(f"{file} exists: choose another --out{cure}")
-
-
-def _make_folder(out: PathLike | None, experiment: Experiment) -> Path:
-    if out is None:
-        return RunFolder.with_free_name(f"{experiment.name}-experiment").path
-    try:
-        Path(out).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}; choose another --out") from None
-    return Path(out)
+def _claim_files(name: str, out: PathLike | None, force: bool) -> tuple[Path, Path]:
+    """Where the plot and the data will go."""
+    folder = RunFolder.with_free_name(f"{name}-experiment").path if out is None else Path(out)
+    plot, data = folder / f"{name}.png", folder / f"{name}.json"
+    check_writable(plot, force)
+    check_writable(data, force)
+    return plot, data
 
 
 def _plain(value: Any) -> Any:

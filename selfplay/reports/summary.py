@@ -83,10 +83,8 @@ def as_cells(lines: list[Line], unit: str) -> list[list[str]]:
 def as_data(lines: list[Line]) -> list[list[object]]:
     """The table for programs, with its heading, and with nothing rounded."""
     names = _setting_names(lines)
-    before, after = (
-        ["seeds", "finished", "episodes", "seconds", "strength"],
-        ["interval_over", "loss"],
-    )
+    before = ["seeds", "finished", "episodes", "seconds", "strength"]
+    after = ["interval_over", "loss"]
     rows: list[list[object]] = [["label", *names, *before, "strength_low", "strength_high", *after]]
     for line in lines:
         settings = [line.settings.get(name, "") for name in names]

@@ -11,13 +11,20 @@ from typing import Any
 from games.catalog import stored_world
 from games.errors import InputError, quote
 from games.tasks.maps import map_task
+from games.text_files import read_text
 from games.world import World
-from selfplay.files import read_text, write_atomically
+from selfplay.files import write_atomically
 from selfplay.folders import Folder, explaining
 from selfplay.plan import Wishes, names_world
 from selfplay.sweeps.plans import Plans
 
 FORMAT = 1
+MAX_CHARACTERS = 100_000_000  # each run's plan holds its map
+
+
+def _is_plain_name(name: str) -> bool:
+    """Whether it names something in the sweep's own folder."""
+    return name not in ("", "..") and Path(name).name == name
 
 
 class SweepFolder(Folder):
@@ -33,20 +40,20 @@ class SweepFolder(Folder):
 
     def write_plans(self, plans: Plans) -> None:
         runs = {name: plan.as_table() for name, plan in plans.items()}
+        text = json.dumps({"format": FORMAT, "runs": runs}, indent=1)
+        if len(text) > MAX_CHARACTERS:
+            raise InputError("so many copies of this map would not fit the sweep: use fewer runs")
         with explaining(self.path):
-            text = json.dumps({"format": FORMAT, "runs": runs}, indent=1)
             write_atomically(self.plans, text.encode())
 
     def read_tables(self) -> dict[str, dict[str, Any]]:
         """The plans as plain data, for which the world need not be at hand."""
-        text = read_text(self.plans)
+        text = read_text(self.plans, MAX_CHARACTERS)
         try:
             stored = json.loads(text)
             if stored["format"] <= FORMAT:
                 tables = {name: dict(table) for name, table in stored["runs"].items()}
-                if not tables or any(
-                    name in ("", "..") or Path(name).name != name for name in tables
-                ):
+                if not tables or not all(map(_is_plain_name, tables)):
                     raise ValueError
                 return tables
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 
-from games.errors import InputError, quote
+from games.errors import InputError, fold_name, quote
 from learners.settings import as_text
 from selfplay.plan import Plan, Wishes
 from selfplay.quantities import read_count, read_seed
@@ -56,7 +56,7 @@ def check_stated_once(keys: Iterable[str]) -> None:
     """Refuse a key that is swept twice, or both swept and fixed."""
     seen = set()
     for key in keys:
-        folded = re.sub(r"[-_\s]", "", key.lower())
+        folded = fold_name(key)
         same = "budget" if folded in ("games", "episodes", "steps", "time") else folded
         if same in seen:
             raise InputError(f"{quote(same)} is given twice: fix it, or sweep it once")

@@ -26,6 +26,8 @@ from selfplay.tournaments import results
 from selfplay.tournaments.entrants import file_digest
 from selfplay.tournaments.folder import TournamentFolder
 from selfplay.tournaments.plan import FINAL, MAIN, Key, TournamentPlan
+from selfplay.tournaments.ratings import Ratings
+from selfplay.tournaments.saving import save_matches
 
 MAX_FINALISTS = 4
 PROBE_SECONDS, SECONDS_A_GAME = 0.02, 2e-5  # the second is the referee's own share
@@ -51,13 +53,8 @@ class Director:
         folder: TournamentFolder | None,
         watcher: TournamentWatcher,
     ) -> None:
-        self.game, self.plan, self.agents, self.folder, self.watcher = (
-            game,
-            plan,
-            agents,
-            folder,
-            watcher,
-        )
+        self.game, self.plan, self.agents = game, plan, agents
+        self.folder, self.watcher = folder, watcher
         self.parts = folder.read_games() if folder else {}
         self.matches: dict[Key, MatchResult] = {}
 
@@ -68,10 +65,8 @@ class Director:
         main = self._play(MAIN, plan.pairings(), range(plan.pairs), workers)
         ratings = results.rate(everyone, main, plan.anchor)
 
-        # The best of many owes part of its lead to luck, so the leaders start again from nothing.
         ranked = sorted(plan.candidates(), key=lambda player: -ratings.elo[player])
-        leaders = ranked[:2] + [p for p in ranked[2:] if not ratings.is_clearly_above(ranked[0], p)]
-        finalists = leaders[:MAX_FINALISTS]
+        finalists = _finalists(ranked, ratings)
         fresh = range(plan.pairs, 3 * plan.pairs)
         final = self._play(FINAL, list(itertools.combinations(finalists, 2)), fresh, workers)
         final_ratings = results.rate(finalists, final, finalists[0])
@@ -127,7 +122,7 @@ class Director:
             if self.folder:
                 self.folder.add(key, played)
                 if time.monotonic() - last_table > SECONDS_BETWEEN_TABLES:
-                    results.save_matches(self.folder.path, self._summaries())
+                    save_matches(self.folder.path, self._summaries())
                     last_table = time.monotonic()
         return {key[1:]: Played.join(self.parts[key]) for key in keys}
 
@@ -165,6 +160,12 @@ class Director:
             is_unchanged = Path(source).is_file() and file_digest(Path(source)) == entrant.digest
             source = source if is_unchanged else str(self.folder.copy_of(entrant))
         return join_name(source, entrant.options)
+
+
+def _finalists(ranked: list[int], ratings: Ratings) -> list[int]:
+    """The best of many owes part of its lead to luck, so the leaders start again from nothing."""
+    close = [player for player in ranked[2:] if not ratings.is_clearly_above(ranked[0], player)]
+    return [*ranked[:2], *close][:MAX_FINALISTS]
 
 
 def _describe_searches(agents: Sequence[Agent]) -> str:

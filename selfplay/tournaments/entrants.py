@@ -61,10 +61,8 @@ def _expand(game: Game, name: PathLike) -> Iterator[tuple[Entrant, Agent]]:
     source, options = split_name(text)
     if built_in := isinstance(name, str) and built_in_name(source, game):
         agent, shipped = find_agent(text, game), shipped_checkpoints(game).get(built_in)
-        yield (
-            Entrant(agent.name, built_in, options, file_digest(shipped) if shipped else None),
-            agent,
-        )
+        digest = file_digest(shipped) if shipped else None
+        yield Entrant(agent.name, built_in, options, digest), agent
         return
     path, is_run, seen = checkpoint_at(Path(source)), Path(source).is_dir(), set()
     for file in [*RunFolder(Path(source)).snapshots().values(), path] if is_run else [path]:

@@ -1,19 +1,14 @@
-"""What a tournament found, and the files that say so."""
+"""What a tournament found."""
 
 import collections
-import dataclasses
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from selfplay.files import write_atomically
 from selfplay.matches import MatchResult
 from selfplay.pairs import Played, pair_scores
 from selfplay.tournaments.entrants import Entrant
-from selfplay.tournaments.folder import write_csv
 from selfplay.tournaments.ratings import Ratings, fit
 
 Games = Mapping[tuple[int, int], Played]
@@ -94,51 +89,3 @@ def standings(
             )
         )
     return table
-
-
-def save_matches(folder: Path, matches: Sequence[MatchResult]) -> None:
-    figures = (
-        "games",
-        "wins",
-        "draws",
-        "losses",
-        "score",
-        "points_per_game",
-        "distinct_games",
-        "void_pairs",
-    )
-    rows = [[*match.agents, *(getattr(match, name) for name in figures)] for match in matches]
-    write_csv(folder / "matches.csv", [["first", "second", *figures], *rows])
-
-
-def save(folder: Path, result: TournamentResult) -> None:
-    from selfplay.tournaments.plot import plot_ratings  # matplotlib is slow to import
-
-    write_atomically(
-        folder / "results.json", json.dumps(dataclasses.asdict(result), indent=1).encode()
-    )
-    save_matches(folder, result.matches)
-    header = [
-        "agent",
-        "elo",
-        "elo_low",
-        "elo_high",
-        "games",
-        "score",
-        "points_per_game",
-        "episodes",
-    ]
-    rows = [
-        [
-            row.agent,
-            row.elo,
-            *row.elo_interval,
-            row.games,
-            row.score,
-            row.points_per_game,
-            row.episodes,
-        ]
-        for row in result.standings
-    ]
-    write_csv(folder / "standings.csv", [header, *rows])
-    plot_ratings(result, folder / "ratings.png")

@@ -16,11 +16,12 @@ from selfplay.playing import Agent
 from selfplay.quantities import read_count, read_seed
 from selfplay.record_files import find_game
 from selfplay.shipped import shipped_checkpoints
-from selfplay.tournaments import results
 from selfplay.tournaments.director import Director, TournamentWatcher
 from selfplay.tournaments.entrants import Entrant, enter, reopen
 from selfplay.tournaments.folder import TournamentFolder
 from selfplay.tournaments.plan import TournamentPlan
+from selfplay.tournaments.results import TournamentResult
+from selfplay.tournaments.saving import save_results
 
 DEFAULT_GAMES, MAX_GAMES = 200, 20_000_000  # the second is for all the pairings together
 
@@ -39,7 +40,7 @@ def tournament(
     workers: int | None = None,
     scheduler: str | None = None,
     watcher: TournamentWatcher | None = None,
-) -> results.TournamentResult:
+) -> TournamentResult:
     """Rate agents by `games` games for each pairing. The arguments are those of the command."""
     watcher = watcher or TournamentWatcher()
     folder: TournamentFolder | None
@@ -64,7 +65,7 @@ def tournament(
             folder.begin(plan, [_file_of(entrant, rules) for entrant in plan.entrants])
         result = Director(rules, plan, players, folder, watcher).run(pool)
         if folder:
-            results.save(folder.path, result)
+            save_results(folder.path, result)
     return result
 
 

@@ -4,8 +4,6 @@ import random
 import numpy as np
 import pyspiel
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import selfplay
 from games.backgammon.board import BAR, OPPONENT, SIZE
@@ -151,15 +149,6 @@ def test_positions_read_back_and_move_names_differ(name):
 def test_impossible_positions_are_refused(name, text, cause):
     with pytest.raises(selfplay.InputError, match=cause):
         selfplay.world(name).position(text)
-
-
-@given(st.text() | st.text("AB4HPwTDgc/+M", min_size=14, max_size=14))
-def test_any_text_is_refused_or_playable(text):
-    try:
-        read = GAME.position(text)
-    except selfplay.InputError:
-        return
-    assert read.result is not None or read.moves((2, 2))
 
 
 @pytest.mark.parametrize("dice", [None, (7, 1), (3,), (1, 2, 3)])

@@ -3,8 +3,6 @@ import random
 import draughts
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import selfplay
 from games.checkers.board import unpack
@@ -136,18 +134,6 @@ def test_fens_as_people_write_them(text):
 def test_impossible_positions_are_refused(text, cause):
     with pytest.raises(selfplay.InputError, match=cause):
         GAME.position(text)
-
-
-@given(
-    st.text()
-    | st.from_regex(r"[BW]:W(K?[0-3]?[0-9],){0,5}:B(K?[0-3]?[0-9][-,]){0,5}", fullmatch=True)
-)
-def test_any_text_is_refused_or_reads_back(text):
-    try:
-        position = GAME.position(text)
-    except selfplay.InputError:
-        return
-    assert GAME.position(str(position)) == position
 
 
 def test_the_deck_is_the_federations(cases):

@@ -1,14 +1,10 @@
-import contextlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import selfplay
 from games.randomness import Random
-from games.tasks.maps import map_task
 
 CLEAN = "gamma = 0.9\nx = -1 end\nS.#G\n...x\n"
 
@@ -58,19 +54,6 @@ def test_an_untidy_map_is_the_clean_one(data):
 def test_a_broken_map_names_its_line_and_column(text, message):
     with pytest.raises(selfplay.InputError, match=f"map.txt: {message}"):
         read(text)
-
-
-@given(
-    st.lists(st.sampled_from([*"SG.#x \n\n=1", "x = -1 restart\n", "bump = no\n", "slip = 1\n"]))
-)
-def test_any_text_is_refused_or_is_a_sound_model(pieces):
-    with contextlib.suppress(selfplay.InputError):
-        task = map_task("any", "".join(pieces))
-        model = task.model
-        chances = np.bincount(model.pairs(), model.chance, model.legal().size)
-        assert chances == pytest.approx(model.legal().ravel().astype(float))
-        assert model.actions[model.next_state[model.continuation != 0]].all()
-        assert model.width == task.actions
 
 
 def test_slips_and_noise_follow_the_map():

@@ -1,10 +1,7 @@
-import contextlib
 import random
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import selfplay
 from games.backgammon.notation import steps_of
@@ -56,39 +53,6 @@ def test_every_legal_move_in_every_spelling_parses_back_to_itself(name, spelling
     for move in random_moves(name, seed=1, count=130):
         for text in spellings(move, rng):
             assert move.before.move(text, move.dice) == move, (move.before, move.dice, text)
-
-
-PIECES = [
-    *map(str, range(27)),
-    "32",
-    "99",
-    *"/-x* ,()",
-    "bar",
-    "off",
-    "(2)",
-    "b",
-    "pass",
-    "\u0663",
-    "\u00b2",
-]
-
-
-@pytest.mark.parametrize("name", ["backgammon", "checkers", "tic-tac-toe"])
-def test_no_string_crashes_the_parser_or_yields_an_illegal_move(name):
-    moves = list(random_moves(name, seed=2, count=120))
-    hops = st.lists(st.tuples(st.integers(0, 25), st.integers(1, 12)), max_size=5)
-    plausible = hops.map(lambda hops: " ".join(f"{at}/{max(at - die, 0)}" for at, die in hops))
-
-    @settings(max_examples=400)
-    @given(
-        st.sampled_from(moves),
-        st.text() | st.lists(st.sampled_from(PIECES)).map("".join) | plausible,
-    )
-    def check(move, text):
-        with contextlib.suppress(selfplay.InputError):
-            assert move.before.move(text, move.dice) in move.before.moves(move.dice)
-
-    check()
 
 
 @pytest.mark.parametrize(

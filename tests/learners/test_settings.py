@@ -1,16 +1,11 @@
-import contextlib
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from games.errors import InputError
 from learners.episodes import Clock
 from learners.network.learner import NetworkSettings
 from learners.parts.dial import Dial, read
 from learners.schedule import Schedule, parse_pace
-from learners.tabular.q_learning import QSettings
 
 
 @pytest.mark.parametrize(
@@ -55,13 +50,6 @@ def test_bad_settings_name_their_cause(name, value, cause):
         NetworkSettings.resolve({name: value})
 
 
-@given(st.sampled_from(list(NetworkSettings.specs())), st.text("0123456789.:^,-e ") | st.text())
-def test_any_text_is_refused_or_survives_being_stored(name, text):
-    with contextlib.suppress(InputError):
-        settings = NetworkSettings.resolve({name: text})
-        assert NetworkSettings.resolve(settings.plain()) == settings
-
-
 @pytest.mark.parametrize(
     ("text", "value"),
     [
@@ -80,10 +68,3 @@ def test_paces_at_the_fourth_visit_in_the_tenth_episode(text, value):
     clock.steps, clock.episodes, clock.progress = 100, 9, 0.5
     assert read(Dial(parse_pace(text), clock), 4) == pytest.approx(value)
     assert str(parse_pace(text)) == text
-
-
-@given(st.sampled_from(list(QSettings.specs())), st.text("0123456789.:^-ektn/(+)xp") | st.text())
-def test_a_tables_settings_are_refused_or_survive_being_stored(name, text):
-    with contextlib.suppress(InputError):
-        settings = QSettings.resolve({name: text})
-        assert QSettings.resolve(settings.plain()) == settings

@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import selfplay
+from selfplay.cli import selfplay as group
 from selfplay.quantities import read_duration
 
 
@@ -31,6 +33,7 @@ from selfplay.quantities import read_duration
         ("train backgammon --workers 0", "workers must be"),
         ("train backgammon --config nowhere.toml", "cannot read nowhere.toml"),
         ("match backgammon pubevl random", "did you mean pubeval?"),
+        ("match checkers material@noise=inf random", "from 0 to 1,000,000"),
         ("match tic-tac-toe pubeval random", "does not play tic-tac-toe"),
         ("match cliff random random", "is a task"),
         ("match backgammon gone.safetensors random", "no such file"),
@@ -68,6 +71,16 @@ from selfplay.quantities import read_duration
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, arguments, cause):
     assert cli(arguments).is_refusal(cause)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("name", ["", *group.commands])
+def test_each_help_has_an_example_that_parses(cli, name):
+    (example,) = [line for line in cli(name, "--help").out.splitlines() if "Example: " in line]
+    program, command, *words = shlex.split(example.partition("Example: ")[2])
+    assert program == "selfplay" and name in ("", command)
+    given = group.commands[command].make_context(command, words).params
+    if world := given.get("world") or given.get("game"):
+        assert world.endswith(".py") or selfplay.world(world)
 
 
 def test_the_json_keys(cli):

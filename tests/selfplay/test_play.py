@@ -14,7 +14,7 @@ from click.shell_completion import ShellComplete
 import selfplay
 from games.drawing import View
 from selfplay.cli import selfplay as command
-from selfplay.sitting import at_level
+from selfplay.levels import at_level
 
 PROMPT = r"(Your move|You roll \d-\d)> ?$"
 
@@ -110,6 +110,14 @@ def test_ctrl_c_keeps_the_record_no_color_is_obeyed_and_replay_steps():
     assert viewer.child.exitstatus == 0
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_pasted_lines_are_taken_one_by_one():
+    terminal = Terminal("play checkers material@depth=1 --record game")
+    terminal.type("\x1b[200~9-13\r\nundo\r\n11-15\r\nquit\r\n\x1b[201~")
+    assert terminal.child.exitstatus == 0 and "You take back 9-13" in terminal.raw
+    assert str(next(selfplay.read_records("checkers", "game")).moves[0]) == "11-15"
+
+
 @pytest.fixture
 def play(cli, monkeypatch):
     def run(arguments, *lines):
@@ -140,7 +148,7 @@ def test_a_long_opponents_name_survives_a_mat_file(play):
 
 def test_a_name_that_cannot_be_saved_to_does_not_end_the_game(play):
     outcome = play(
-        "tic-tac-toe random", "save a\0b", "save " + "x" * 300, "resign now", "save ~no-one"
+        "tic-tac-toe random", "save .", "save " + "x" * 300, "resign now", "save ~no-one"
     )
     assert outcome.status == 0 and outcome.out.count("No: ") == 3 and Path("~no-one").exists()
 

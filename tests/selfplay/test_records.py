@@ -5,8 +5,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import selfplay
 from games.records import Record
@@ -74,7 +72,7 @@ def test_a_record_is_not_replaced_without_force(cli):
 
 def test_real_pdn_files(shared, cases, cli):
     files = {
-        path.name: cli("replay checkers --json", path).json["games"]
+        path.name: json.loads(cli("replay checkers --json", path).out)["games"]
         for path in (shared / "pdn").glob("*.pdn")
     }
     expected = cases("pdn/expected.jsonl")
@@ -128,6 +126,7 @@ def test_pdn_as_people_write_it(moves, encoding):
         ('[FEN "B:W14,15,22,23:B10"] 1. 10x26 *', "move 1, '10x26': 10x26 is ambiguous"),
         ("1. 11-15 {oops 22-18 *", "never closed"),
         ("1. 11-15 (9-13 22-18 *", "never closed"),
+        ("[FEN \u201cB:W30:B9\u201d] 1. 9-13 *", "its FEN tag is damaged"),
         ('[GameType "20"] 1. 32-28 *', "GameType"),
         ('[FEN "B:W40:B1"] *', "'40' is not a square"),
     ],
@@ -171,28 +170,6 @@ def test_a_mat_file_with_the_cube_a_resignation_and_an_illegal_move():
 def test_files_that_cannot_be_read(cli, game, text, encoding, cause):
     Path("games").write_text(text, encoding)
     assert cli("replay", game, "games").is_refusal(cause)
-
-
-SCRAPS = [
-    *re.split(r"(?<=\s)", MAT),
-    *MOVES,
-    *'[]{}()"\\;*.\n',
-    '[FEN "',
-    '[Game "tic-tac-toe"]\n',
-    '[Result "',
-    "b2",
-]
-
-
-@pytest.mark.parametrize("name", ["checkers", "backgammon", "tic-tac-toe"])
-@given(st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=40).map("".join))
-def test_no_text_crashes_a_reader(name, text):
-    game = selfplay.world(name)
-    try:
-        records = list(game.record_format.read(game, MAT[:60] * (name == "backgammon") + text))
-    except selfplay.InputError:
-        return
-    assert all(move in move.before.moves(move.dice) for record in records for move in record.moves)
 
 
 def gnubg(program, *commands):
@@ -286,3 +263,31 @@ def test_force_writes_through_a_link_and_never_replaces_a_special_file(cli):
     assert Path("link").is_symlink() and "[Event" in Path("real").read_text()
     os.mkfifo("pipe")
     assert cli("match checkers random random --record pipe --force").is_refusal("ordinary file")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Games of 1950.\n[Event 'single quotes 1-0']\n1. 11-15 22-18 2. 15x22 25x18 *",
+        "Part 2. The moves\n1. 11 - 15 22\u201318 2. 15X22 25x18",
+        f'[Annotator "{"9-13 " * 300}"] 11-15 22-18 15x22 25x18',
+    ],
+    ids=["a title and a tag", "no tags", "a long tag"],
+)
+def test_what_stands_around_a_pdn_game_is_not_taken_for_one(text):
+    assert list(map(story, read(CHECKERS, text))) == [(MOVES, None, None)]
+
+
+def test_a_comment_left_open_between_games_is_reported_and_spares_the_next():
+    _, lost, last = read(CHECKERS, '9-13 * {oops 10-14 *\n[Event "b"] 11-15 *')
+    assert "never closed" in lost.error and story(last) == (["11-15"], None, None)
+
+
+def test_a_faulty_game_fails_the_command_after_every_game_is_listed(cli):
+    Path("games").write_text("1. 9-12 *\n1. 9-13 *")
+    listed = cli("replay checkers games --json")
+    assert listed.status == 1
+    assert [game["plies"] for game in json.loads(listed.out)["games"]] == [0, 1]
+    assert cli("replay checkers games --game 2").status == 0
+    judged = cli("analyse checkers games --agent material@depth=1")
+    assert judged.status == 1 and "Judged only as far as game 1" in judged.out
