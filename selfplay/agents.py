@@ -61,7 +61,7 @@ def find_agent(name: AgentLike, world: str | World) -> Agent:
     source, options = split_name(os.fspath(name))
     built_in = built_in_name(source, world) if isinstance(name, str) else None
     if built_in is None:
-        return _from_file(world, checkpoint_at(Path(source)), os.fspath(name), options)
+        return _from_file(world, checkpoint_named(source), os.fspath(name), options)
     return built_in_agents(world)[built_in](join_name(built_in, options), options)
 
 
@@ -77,6 +77,13 @@ def built_in_name(text: str, world: World) -> str | None:
     if name not in own:
         raise InputError(f"{quote(name)} does not play {world.name}: choose from {', '.join(own)}")
     return name
+
+
+def checkpoint_named(source: str) -> Path:
+    try:
+        return checkpoint_at(Path(source))
+    except OSError as error:  # a name that is too long, or a folder that may not be read
+        raise InputError(f"cannot read {quote(source)}: {error.strerror}") from None
 
 
 def built_in_agents(world: World) -> dict[str, Builder]:

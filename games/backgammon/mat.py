@@ -20,7 +20,7 @@ NAME_BYTES, NAME_TAG_CHARACTERS = 28, 900  # GNU Backgammon keeps 31 bytes of a 
 NAME_TAGS = ("Left", "Right")  # the whole names, if those above the columns are shortened
 
 GAME_HEADING = re.compile(r"(?im)^[ \t]*game[ \t]+[0-9]+[ \t]*$")
-MATCH_HEADING = re.compile(r"(?im)^[ \t]*[0-9]+[ \t]+point[ \t]+match")
+MATCH_HEADING = re.compile(r"(?im)^[ \t]*[0-9]+[ \t]+point[ \t]+match[^:\n]*$")
 TAG = re.compile(r'(?m)^[ \t]*;[ \t]*\[(\w+) "(.*)"\]')
 SCORES = re.compile(r"(.{0,200}?):\s*-?[0-9]+\s(.{0,200}?):\s*-?[0-9]+")
 NUMBER = re.compile(r"\s*([0-9]{1,9})\)")

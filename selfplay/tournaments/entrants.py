@@ -10,11 +10,11 @@ from pathlib import Path
 from games.errors import InputError
 from games.game import Game
 from selfplay.agent_options import join_name, split_name
-from selfplay.agents import built_in_name, find_agent, learned_agent
+from selfplay.agents import built_in_name, checkpoint_named, find_agent, learned_agent
 from selfplay.checkpoint import Checkpoint
 from selfplay.files import PathLike
 from selfplay.playing import Agent
-from selfplay.run_folder import RunFolder, checkpoint_at
+from selfplay.run_folder import RunFolder
 from selfplay.shipped import shipped_checkpoints
 
 MAX_ENTRANTS = 500
@@ -64,7 +64,7 @@ def _expand(game: Game, name: PathLike) -> Iterator[tuple[Entrant, Agent]]:
         digest = file_digest(shipped) if shipped else None
         yield Entrant(agent.name, built_in, options, digest), agent
         return
-    path, is_run, seen = checkpoint_at(Path(source)), Path(source).is_dir(), set()
+    path, is_run, seen = checkpoint_named(source), Path(source).is_dir(), set()
     for file in [*RunFolder(Path(source)).snapshots().values(), path] if is_run else [path]:
         learner = Checkpoint.load(file, game).learner
         if learner.episodes not in seen:  # `latest` is often the last snapshot again

@@ -56,11 +56,12 @@ def test_what_is_written_reads_back_whatever_the_names(name, random_game, player
 
 @pytest.mark.parametrize("name", NAMES)
 @given(data=st.data())
-def test_a_damaged_file_gives_legal_games_and_spares_the_next(name, random_game, damaged, data):
+def test_a_damaged_file_gives_legal_games_and_spares_the_rest(name, random_game, damaged, data):
     game, records = some_records(data, random_game(data, name))
-    sound = as_text(game, records)
+    # A stray tag at a game's end must be taken for the next one's, so an empty game comes between.
+    sound, empty = as_text(game, records), as_text(game, [Record(game.start)])
     try:
-        found = read(game, f"{data.draw(damaged(sound, SCRAPS))}\n{sound}")
+        found = read(game, f"{data.draw(damaged(sound, SCRAPS))}\n{empty}\n{sound}")
     except selfplay.InputError as error:
         assert re.match("it (holds games of|is a plain record)", str(error))
         return

@@ -34,6 +34,7 @@ from selfplay.quantities import read_duration
         ("train backgammon --config nowhere.toml", "cannot read nowhere.toml"),
         ("match backgammon pubevl random", "did you mean pubeval?"),
         ("match checkers material@noise=inf random", "from 0 to 1,000,000"),
+        (f"match checkers {'x' * 300}.a random", "cannot read 'xxx"),
         ("match tic-tac-toe pubeval random", "does not play tic-tac-toe"),
         ("match cliff random random", "is a task"),
         ("match backgammon gone.safetensors random", "no such file"),

@@ -236,6 +236,12 @@ def test_joined_files_keep_their_own_starts_and_long_names():
     )
 
 
+def test_a_name_is_not_taken_for_the_heading_of_a_match():
+    game = selfplay.world("backgammon")
+    records = [Record(game.start, ("3 point match", "b"), seed=7)] * 2
+    assert read(game, "\n".join(game.record_format.write(records))) == records
+
+
 def test_pdn_games_without_tags_and_a_bare_draw():
     first, second = read(CHECKERS, "1. 11-15 22-18 2. 15x22 25x18\n1. 9-13 1/2")
     assert (story(first), story(second)) == ((MOVES, None, None), (["9-13"], 0, None))
