@@ -3,7 +3,7 @@
 from games.tasks import chains, textbook
 from games.tasks.cart_pole import CART_POLE
 from games.tasks.mountain_car import MOUNTAIN_CAR
-from games.tasks.unit_square import unit_square
+from games.tasks.unit_square import UNIT_SQUARE
 
 TASKS = (
     textbook.MITCHELL_GRID,
@@ -17,7 +17,7 @@ TASKS = (
     chains.chain(),
     chains.tree(),
     textbook.TWO_DOORS,
-    unit_square(),
+    UNIT_SQUARE,
     CART_POLE,
     MOUNTAIN_CAR,
 )

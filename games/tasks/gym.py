@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from games.errors import InputError, SelfplayError, find_name, quote
+from games.errors import InputError, find_name, quote
 from games.randomness import Random
 from games.tasks import cart_pole, mountain_car
+from games.tasks.gym_observations import Observations, flatten
 from games.tasks.model import Model, Outcome
 from games.tasks.task import ENDED, GOES_ON, Environment, Task, describe_state
 from games.world import Recipe
 
 PREFIX = "gym:"
 GAMMA = 0.99
-MAX_DIMENSIONS, MAX_ACTIONS = 64, 1000
+MAX_ACTIONS = 1000
 SEEDS = 2**32
-UNBOUNDED = 1e30  # some environments write infinity as the largest float
 
 _WIDE_SEARCH = {"rate": "k^-0.6", "epsilon": 0.3}
 _HOPEFUL_SEARCH = {"initial": "optimistic", "rate": "0.5:0.01^2", "epsilon": 0.1}
@@ -68,65 +68,6 @@ def imports_a_module(name: str) -> bool:
     return name.lower().startswith(PREFIX) and ":" in name[len(PREFIX) :]
 
 
-class Observations:
-    """Reads an observation space as a flat list of coordinates."""
-
-    def __init__(self, space: Any) -> None:
-        from gymnasium import spaces
-
-        self.space = space
-        parts = _leaves(space)
-        for part in parts:
-            if not isinstance(part, spaces.Discrete | spaces.Box):
-                kind = type(part).__name__
-                raise InputError(f"it observes a {kind}, and only Discrete, Tuple and Box work")
-        dimensions = sum(math.prod(part.shape) for part in parts)
-        if not 0 < dimensions <= MAX_DIMENSIONS:
-            raise InputError(f"it observes {dimensions:,} numbers; the limit is {MAX_DIMENSIONS}")
-        self.is_finite = all(isinstance(part, spaces.Discrete) for part in parts)
-        self.is_number = isinstance(space, spaces.Discrete)
-        self.sizes = [int(part.n) for part in parts] if self.is_finite else []
-        self.low, self.high = np.hstack([_bounds(part) for part in parts]).astype(float)
-        self.unbounded = (self.low < -UNBOUNDED) | (self.high > UNBOUNDED)
-
-    def ranges(self) -> list[tuple[float, float]]:
-        """None for a lone Discrete, whose numbers are only names."""
-        low, high = np.where(self.unbounded, -1, self.low), np.where(self.unbounded, 1, self.high)
-        return [] if self.is_number else list(zip(low.tolist(), high.tolist(), strict=True))
-
-    def places(self) -> np.ndarray:
-        return np.ascontiguousarray(np.argwhere(np.ones(self.sizes)) + self.low)
-
-    def state(self, observation: Any) -> int:
-        """Kernels index their tables by this number, so it is checked."""
-        parts = (observation,) if self.is_number else _flatten(observation)
-        state = 0
-        for part, low, size in zip(parts, self.low.tolist(), self.sizes, strict=True):
-            if not low <= part < low + size:
-                raise SelfplayError(f"the environment observed {observation}, outside its space")
-            state = state * size + int(part - low)
-        return state
-
-
-def _leaves(space: Any) -> list[Any]:
-    from gymnasium.spaces import Tuple
-
-    is_tuple = isinstance(space, Tuple)
-    return [leaf for part in space.spaces for leaf in _leaves(part)] if is_tuple else [space]
-
-
-def _bounds(space: Any) -> np.ndarray:
-    if hasattr(space, "n"):
-        return np.array([[space.start], [space.start + space.n - 1]])
-    return np.array([space.low.ravel(), space.high.ravel()])
-
-
-def _flatten(observation: Any) -> np.ndarray:
-    if isinstance(observation, tuple):
-        return np.concatenate([_flatten(part) for part in observation])
-    return np.ravel(observation)
-
-
 class GymEnvironment(Environment):
     """Kernels read its attributes, but only Python calls `reset` and `step`."""
 
@@ -154,7 +95,7 @@ class GymEnvironment(Environment):
         if reader.is_finite:
             self.state = reader.state(observation)
         if not reader.is_number:
-            flat = _flatten(observation)
+            flat = flatten(observation)
             squashed = np.where(reader.unbounded, np.tanh(flat), flat) if self._squash else flat
             self.observation[:] = squashed
 

@@ -6,7 +6,7 @@ import selfplay
 from games.randomness import Random
 from games.tasks.cart_pole import HOUR
 from games.tasks.task import Environment
-from games.tasks.unit_square import CENTRE, UnitSquare, fewest_steps
+from games.tasks.unit_square import GOAL, UnitSquare, fewest_steps
 from learners.episodes import Policy, steps_to_ending
 from learners.parts.features import Features
 from learners.parts.greedy import GreedyPolicy, LinearValues
@@ -62,7 +62,7 @@ def judge_square(policy: Policy) -> tuple[float, float]:
     corners = np.argwhere(np.ones((LATTICE, LATTICE)))
     starts = (corners + np.random.default_rng(0).random(corners.shape)) / LATTICE
     starts = starts[fewest_steps(starts) > 0]
-    square, random, steps = UnitSquare(CENTRE), Random(0), np.zeros(len(starts))
+    square, random, steps = UnitSquare(2), Random(0), np.zeros(len(starts))
     for number, start in enumerate(starts):
         square.reset(random)
         square.observation[:] = start
@@ -119,7 +119,7 @@ def report_gas(results: Results) -> Report:
             (),
             key,
             run["_regions"][0],
-            CENTRE,
+            GOAL,
         )
         for arm, run in results.items()
     ]

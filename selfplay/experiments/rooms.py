@@ -5,7 +5,6 @@ import numpy as np
 from games.tasks import textbook
 from games.tasks.grid import Cell, Grid
 from games.tasks.maps import map_task
-from games.tasks.task import Task
 from learners.task_learner import task_of
 from selfplay.experiments.experiment import (
     Arm,
@@ -18,50 +17,11 @@ from selfplay.experiments.experiment import (
     figure,
     lines,
 )
+from selfplay.experiments.grid_pictures import arrow, best_values, grid_of, picture
 from selfplay.in_memory import Practice
 from selfplay.task_solving import solve_task
 
 OVERWRITING = {"rate": 1, "exploration": "random"}
-
-
-def grid_of(task: Task) -> Grid:
-    assert task.grid is not None
-    return task.grid
-
-
-def best_values(q: np.ndarray) -> np.ndarray:
-    """V = max Q, and 0 where there is no action."""
-    return np.asarray(np.nan_to_num(np.fmax.reduce(q, axis=-1)))
-
-
-def arrow(grid: Grid, q: np.ndarray, cell: Cell) -> str:
-    """The best moves from a cell, or its mark if it has none."""
-    values = q[grid.state(cell)]
-    moves = enumerate(grid.moves_from(cell))
-    best = [way.arrow for a, way in moves if np.isclose(values[a], np.nanmax(values), atol=0)]
-    return "".join(best) or grid.mark(cell).strip("#")
-
-
-def _briefly(value: float) -> str:
-    """At most about five characters, which is what a cell holds."""
-    size = abs(value)
-    return format(
-        value, ".0e" if 0 < size < 0.01 else ".2g" if size < 1 else ".3g" if size < 999 else ".0f"
-    )
-
-
-def picture(title: str, task: Task, q: np.ndarray, text_lines: int = 2) -> Picture:
-    """Each cell has two lines of text, if there is room: its best moves, and its value."""
-    grid = grid_of(task)
-    values, labels = best_values(q).reshape(grid.shape), np.full(grid.shape, "", object)
-    for cell in grid.cells():
-        if grid.moves_from(cell):
-            best = arrow(grid, q, cell)
-            best = "·" if len(best) == grid.moves else best  # all are alike
-            labels[cell] = "\n".join([best, _briefly(values[cell])][:text_lines])
-        else:
-            labels[cell], values[cell] = arrow(grid, q, cell), np.nan
-    return Picture(title, values, labels.tolist())
 
 
 def final_q(practice: Practice) -> Measured:

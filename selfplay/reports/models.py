@@ -12,8 +12,8 @@ from games.game import Game
 from games.tasks.task import Task
 from selfplay.charts import as_plain_text, tidy
 from selfplay.checkpoint import Checkpoint, read_unopened
+from selfplay.experiments.grid_pictures import grid_of, picture
 from selfplay.experiments.plots import draw_picture
-from selfplay.experiments.rooms import grid_of, picture
 from selfplay.reports.curves import count_along, style
 from selfplay.reports.groups import Group
 from selfplay.reports.runs import RunRecord
