@@ -6,7 +6,18 @@ import tempfile
 
 import click
 
-from benchmarks import backgammon, checkers, kills, own_game, rating, startup, tabular, tasks
+from benchmarks import (
+    backgammon,
+    checkers,
+    fuzz,
+    kills,
+    limits,
+    own_game,
+    rating,
+    startup,
+    tabular,
+    tasks,
+)
 from learners.workers import usable_cores
 
 BENCHMARKS = {
@@ -31,6 +42,10 @@ BENCHMARKS = {
     "gng-q": tasks.gng_q,
     "startup": startup.startup,
     "kills": kills.kills,
+    "long-files": limits.long_files,
+    "large-tournaments": limits.large_tournaments,
+    "refusals": limits.refusals,
+    "fuzz": fuzz.parsers,
 }
 SPEEDS = ("backgammon", "checkers", "matches", "tic-tac-toe", "task-speed", "cluster", "startup")
 

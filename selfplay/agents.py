@@ -1,5 +1,6 @@
 """The names that users give agents: `pubeval`, `mcts@simulations=500`, `RUN@depth=4`."""
 
+import math
 import os
 from collections.abc import Callable
 from functools import partial
@@ -60,7 +61,7 @@ def find_agent(name: AgentLike, world: str | World) -> Agent:
     source, options = split_name(os.fspath(name))
     built_in = built_in_name(source, world) if isinstance(name, str) else None
     if built_in is None:
-        return _from_file(world, checkpoint_at(Path(source)), os.fspath(name), options)
+        return _from_file(world, checkpoint_named(source), os.fspath(name), options)
     return built_in_agents(world)[built_in](join_name(built_in, options), options)
 
 
@@ -76,6 +77,13 @@ def built_in_name(text: str, world: World) -> str | None:
     if name not in own:
         raise InputError(f"{quote(name)} does not play {world.name}: choose from {', '.join(own)}")
     return name
+
+
+def checkpoint_named(source: str) -> Path:
+    try:
+        return checkpoint_at(Path(source))
+    except OSError as error:  # a name that is too long, or a folder that may not be read
+        raise InputError(f"cannot read {quote(source)}: {error.strerror}") from None
 
 
 def built_in_agents(world: World) -> dict[str, Builder]:
@@ -125,8 +133,9 @@ def _searching(game: Game, evaluator: Callable[[], Evaluator], name: str, text: 
     options = Options(text, ["depth", "time", "noise", *dice_options])
     seconds, noise = options.seconds("time"), options.number("noise", 0)
     depth = options.count("depth", max_depth(game) if seconds else 1, high=max_depth(game))
-    filters = options.count("candidates", CANDIDATES, high=10**6), options.number("margin", MARGIN)
-    make = partial(_search, game, evaluator, noise, depth, seconds, *filters)
+    candidates = options.count("candidates", CANDIDATES, high=10**6)
+    margin = options.number("margin", MARGIN, high=math.inf)
+    make = partial(_search, game, evaluator, noise, depth, seconds, candidates, margin)
     search = f"{seconds:g} s a move" if seconds else f"depth {depth}"
     return Agent(name, game, make, Traits(search, seconds > 0, has_values=not noise))
 
