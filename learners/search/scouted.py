@@ -11,6 +11,8 @@ from games.history import History
 from learners.evaluator import Evaluator
 from learners.search.expectimax import Expectimax, worth_of_move
 
+ALWAYS_JUDGED = 2  # so that the move played has a rival
+
 
 class Scouted(Expectimax):
     scout: Evaluator
@@ -30,7 +32,10 @@ class Scouted(Expectimax):
         for move in range(len(moves)):
             scouted[move] = 0 if is_short else worth_of_move(self.scout, history, moves[move])
             ratings[move] = -math.inf
-        for _ in range(min(self.shortlist, len(moves))):
+        floor = scouted[scouted.argmax()] - self.margin
+        for place in range(min(self.shortlist, len(moves))):
             best = scouted.argmax()
+            if place >= ALWAYS_JUDGED and scouted[best] < floor:
+                break
             scouted[best] = -math.inf
             ratings[best] = worth_of_move(self.evaluator, history, moves[best])
