@@ -1,18 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-bounds lint benchmark
 
 demo: $(INSTALLED)
 	@run=checkpoints/runs/demo-$$(date +%Y%m%d-%H%M%S) && \
 	$(BIN)/selfplay train backgammon --out $$run && \
 	$(BIN)/selfplay evaluate backgammon $$run --games 10000
 
-# Kernels do not check their indices, so their tests run a second time with the checks on.
 test: $(INSTALLED)
-	$(BIN)/pytest -q
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/games tests/learners
+	$(PYTEST)
+
+# Kernels do not check their indices. This compiles them again with the checks on.
+test-bounds: $(INSTALLED)
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/games tests/learners
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

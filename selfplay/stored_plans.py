@@ -7,6 +7,7 @@ from games.catalog import stored_world
 from games.errors import InputError, quote
 from games.tasks.maps import map_task
 from games.world import World
+from learners.catalog import find_learner
 from selfplay.plan import Plan, Wishes
 
 Kinds = Mapping[str, tuple[type, ...]]
@@ -46,4 +47,10 @@ def own_world(table: Mapping[str, Any]) -> World:
 
 
 def plan_for(table: Mapping[str, Any], world: World) -> Plan:
-    return Wishes.from_table({**table, "world": world}).plan()
+    """A setting that is newer than the plan takes the learner's own default, which is how the
+    learner worked before it. The world's recipe may have moved on."""
+    wishes = Wishes.from_table({**table, "world": world})
+    specs = find_learner(wishes.learner, world).settings_class.specs()
+    return wishes.over(
+        Wishes(settings=({name: spec.default for name, spec in specs.items()},))
+    ).plan()

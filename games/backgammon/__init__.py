@@ -62,7 +62,10 @@ BACKGAMMON = _variant(
     "backgammon",
     "all the rules but the cube",
     {24: 2, 13: 5, 8: 3, 6: 5},
-    Recipe(150_000, {"batch": 1024}),
+    Recipe(
+        150_000,
+        {"features": "master", "activation": "squared-relu", "rate": "0.002:0", "batch": 1024},
+    ),
 )
 HYPERGAMMON = _variant(
     "hypergammon", "three checkers a side", {24: 1, 23: 1, 22: 1}, Recipe(300_000)

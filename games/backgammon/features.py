@@ -22,7 +22,7 @@ from games.backgammon.board import (
 )
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Vector
-from games.compiled.bits import count_bits, highest_bit, lowest_bit, write_32_bits
+from games.compiled.bits import count_bits, highest_bit, lowest_bit, weigh_32_bytes, write_32_bits
 from games.game import FeatureSet
 
 SIDES = ("mover", "opponent")
@@ -65,6 +65,9 @@ def _count_escapes() -> Vector:
 
 
 ESCAPES = _count_escapes()
+# Sums over a side's checkers take a weight for each place. A table has a row of them for each goal.
+PLACES = np.arange(HALF, dtype=np.int8)
+PIPS_BEYOND = np.maximum(PLACES - PLACES[:, None], 0).ravel()
 
 
 @kernel
@@ -127,10 +130,7 @@ def _write_expert_side(board: Board, side: int, other: int, out: Vector) -> None
 @helper
 def pips_beyond(board: Board, side: int, goal: int) -> int:
     """The pips that a side needs to bring every checker at least as far as `goal`."""
-    pips = 0
-    for point in range(HALF):  # the spare bytes are zero, and 32 suits vector instructions
-        pips += board[side + point] * max(point - goal, 0)
-    return pips
+    return weigh_32_bytes(board, side, PIPS_BEYOND, goal * HALF)
 
 
 @helper

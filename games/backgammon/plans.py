@@ -6,6 +6,8 @@ next turn, and how long a side can wait before its position breaks.
 
 import math
 
+import numpy as np
+
 from games.backgammon.bearoff import rolls_from_home
 from games.backgammon.board import (
     BAR,
@@ -24,6 +26,7 @@ from games.backgammon.board import (
 from games.backgammon.features import (
     EXPERT,
     FACES,
+    PLACES,
     ROLLS,
     escapes,
     expert_features,
@@ -31,8 +34,8 @@ from games.backgammon.features import (
     pips_beyond,
 )
 from games.compiled import helper, kernel
-from games.compiled.arrays import Board, Vector
-from games.compiled.bits import lowest_bit
+from games.compiled.arrays import Board, Constants, Vector
+from games.compiled.bits import lowest_bit, weigh_32_bytes
 from games.game import FeatureSet
 
 RACE = ["lead", "wasted rolls", "pips outside", "crossovers", "rolls left", "gammon danger"]
@@ -48,6 +51,15 @@ BAR_POINT, THEIR_BAR_POINT = 7, 18
 BLOCKING = (1 << 10) - (1 << 3)  # the points from 3 to 9, which are the ones worth making
 # These only bring each count to about 1, and cut off what no longer matters.
 MAX_LEAD, MAX_ROLLS, MAX_OUTSIDE, MAX_CROSSOVERS, MAX_TIME, TYPICAL_PIPS = 2, 10, 60, 16, 100, 50
+
+# To mark time, a checker can go as far as the 3 point. Up to the 8 point, two must stay to block.
+LAST_USEFUL, FIRST_IDLE = 3, 9
+
+NOT_OFF = (PLACES != OFF).astype(np.int8)
+BACK = (PLACES >= THEIR_BAR_POINT).astype(np.int8)
+CROSSOVERS = np.maximum(PLACES - 1, 0) // HOME_POINTS  # the quarters to cross on the way home
+OUTFIELD_TIME = (PLACES - LAST_USEFUL) * ((PLACES >= FIRST_IDLE) & (PLACES < THEIR_BAR_POINT))
+PIPS_SHORT_OF = (PLACES * (PLACES[:, None] > PLACES)).ravel()
 
 
 @kernel
@@ -72,17 +84,19 @@ def _write_side(
 
 
 @helper
+def _weigh(board: Board, side: int, weights: Constants) -> int:
+    return weigh_32_bytes(board, side, weights, 0)
+
+
+@helper
 def _rolls_to_finish(board: Board, side: int) -> float:
-    left = 0
-    for point in range(HALF):
-        left += board[side + point] * (point != OFF)
     coming_home = pips_beyond(board, side, HOME_POINTS) * (1 / PIPS_PER_ROLL)
-    return coming_home + rolls_from_home(board, side, left)
+    return coming_home + rolls_from_home(board, side, _weigh(board, side, NOT_OFF))
 
 
 @helper
 def _write_race(board: Board, side: int, rolls: float, their_rolls: float, out: Vector) -> None:
-    outside, crossovers = pips_beyond(board, side, HOME_POINTS), _crossovers(board, side)
+    outside, crossovers = pips_beyond(board, side, HOME_POINTS), _weigh(board, side, CROSSOVERS)
     rolls_to_save = 1 + max(outside * (1 / PIPS_PER_ROLL), crossovers * (1 / DICE_PER_ROLL))
     wasted = rolls - pips_beyond(board, side, OFF) * (1 / PIPS_PER_ROLL)
     danger = 1 - _lead(side, rolls_to_save, their_rolls)
@@ -100,15 +114,6 @@ def _lead(side: int, rolls: float, their_rolls: float) -> float:
     """A lead in rolls, over the root of the race's length: luck grows only as fast as that."""
     on_roll = 0.5 if side == MOVER else -0.5
     return (their_rolls - rolls + on_roll) / math.sqrt(rolls + their_rolls)
-
-
-@helper
-def _crossovers(board: Board, side: int) -> int:
-    """The steps from one quarter of the board to the next that bring every checker home."""
-    count = 0
-    for point in range(HALF):
-        count += board[side + point] * (max(point - 1, 0) // HOME_POINTS)
-    return count
 
 
 @helper
@@ -147,14 +152,10 @@ def _rolls_with_both_dice(sources: int, targets: int) -> int:
 @helper
 def _write_timing(board: Board, side: int, other: int, out: Vector) -> None:
     blocked, their_last = from_across(with_at_least(board, other, 2)), BAR - rearmost(board, other)
-    time = free_pips = back = 0
-    for point in range(HALF):
-        checkers = board[side + point]
-        # Two checkers hold a blocking point. The others can mark time down to the 3 point.
-        idle = max(checkers - 2, 0) if point <= BAR_POINT + 1 else checkers
-        time += idle * max(point - 3, 0) * (point < THEIR_BAR_POINT)
-        free_pips += checkers * point * (point < their_last)
-        back += checkers * (point >= THEIR_BAR_POINT)
+    time = _weigh(board, side, OUTFIELD_TIME)
+    for point in range(LAST_USEFUL + 1, FIRST_IDLE):
+        time += max(board[side + point] - 2, 0) * (point - LAST_USEFUL)
+    free_pips = weigh_32_bytes(board, side, PIPS_SHORT_OF, their_last * HALF)
     mobility = trapped = 0.0
     outside = with_at_least(board, side, 1) & ~HOME
     while outside:
@@ -169,7 +170,7 @@ def _write_timing(board: Board, side: int, other: int, out: Vector) -> None:
     out[1] = mobility * (1 / TYPICAL_PIPS)
     out[2] = trapped * (1 / 2)
     out[3] = free_pips * (1 / TYPICAL_PIPS)
-    out[4] = back * (1 / 4)
+    out[4] = _weigh(board, side, BACK) * (1 / 4)
     out[5] = (BAR - lowest_bit(anchors | 1 << BAR)) * (1 / BAR_POINT)
 
 

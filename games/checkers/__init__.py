@@ -1,6 +1,6 @@
 """American checkers, which is also called English draughts."""
 
-from games.checkers import features, moves, notation, samuel_terms
+from games.checkers import features, freedom, moves, notation, samuel_terms
 from games.checkers.ballots import BALLOTS
 from games.checkers.board import mask_of, new_board
 from games.checkers.drawing import draw
@@ -25,6 +25,7 @@ CHECKERS = Game(
     forcing=moves.must_capture,
     features={
         "squares": features.SQUARE_BY_SQUARE,
+        "freedom": freedom.FREEDOM,
         "mitchell": features.MITCHELL,
         "samuel": samuel_terms.SAMUEL,
     },
@@ -41,7 +42,15 @@ CHECKERS = Game(
     record_format=PDN,
     recipes={
         "network": Recipe(
-            150_000, {"depth": "1:2", "lambda": "0.7:0", "gamma": 0.995, "batch": 1024}
+            100_000,
+            {
+                "features": "freedom",
+                "depth": "1:2",
+                "lambda": "0.7:0.3",
+                "gamma": 0.995,
+                "rivals": 1,
+                "batch": 1024,
+            },
         ),
         "linear": Recipe(10_000, {"features": "samuel", "depth": 2}),
         "samuel": Recipe(5_000, {"epsilon": 0, "features": "samuel"}),

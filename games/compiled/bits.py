@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 
-from games.compiled.arrays import Board, Vector
+from games.compiled.arrays import Board, Constants, Vector
 from games.compiled.kernels import helper, primitive
 
 WORD_BYTES = 8
-BLOCK_BYTES = 64
+BLOCK_BYTES, WEIGHED_BYTES = 64, 32
 WORD = ir.IntType(64)
 HALF_WORD = ir.IntType(32)
 BLOCK = ir.VectorType(ir.IntType(8), BLOCK_BYTES)
@@ -91,6 +92,28 @@ def bytes_above(board: Board, start: int, limit: int) -> int:
     """A mask with a bit for each of the 64 bytes from `start` on that exceeds `limit`."""
     above = board[start : start + BLOCK_BYTES] > limit
     return int(np.packbits(above, bitorder="little").view(np.int64)[0])
+
+
+def _weigh_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    narrow, wide = (ir.VectorType(ir.IntType(bits), WEIGHED_BYTES) for bits in (8, 16))
+    board, start, table, row = arguments
+    weights_signature = signature.return_type(*signature.args[2:])
+    pointers = (
+        pointer_into(context, builder, signature, (board, start), narrow),
+        pointer_into(context, builder, weights_signature, (table, row), narrow),
+    )
+    products = builder.mul(*(builder.sext(builder.load(at, align=1), wide) for at in pointers))
+    add_up = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(wide.element, [wide]), "llvm.vector.reduce.add.v32i16"
+    )
+    return builder.sext(builder.call(add_up, [products]), WORD)
+
+
+@primitive(_weigh_bytes)
+def weigh_32_bytes(board: Board, start: int, weights: Constants, first_weight: int) -> int:
+    """The sum of 32 bytes, each times a weight. It must fit in 16 bits."""
+    own_weights = weights[first_weight : first_weight + WEIGHED_BYTES]
+    return int(board[start : start + WEIGHED_BYTES] @ own_weights.astype(np.int64))
 
 
 def _write_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

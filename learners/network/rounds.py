@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from learners.network.trainer import Loss
 
 MAX_LAYERS, MAX_UNITS = 8, 2048
+MAX_STEPS = 10**15
+MAX_BATCH_NUMBERS = 50_000_000
 # Early on the network changes fast, and games go stale quickly. So rounds start small and grow
 # with the games played.
 SMALLEST_ROUND, GAMES_PER_GROWTH = 16, 400
@@ -89,6 +91,9 @@ class RoundLearner(FeatureLearner[S]):
 
     def new_model(self, hidden: tuple[int, ...], name: str) -> Model:
         sizes = [len(self.features.names), *hidden, len(self.game.results) - 1]
+        if self.settings.batch * sum(sizes) > MAX_BATCH_NUMBERS:
+            limit = f"more than {MAX_BATCH_NUMBERS:,} features and units"
+            raise InputError(f"a batch would have {limit}: lower batch or hidden")
         return Model(sizes, derive_seed(self.seed, name))
 
     @abstractmethod
@@ -169,8 +174,8 @@ class RoundLearner(FeatureLearner[S]):
 
     def restore(self, arrays: Arrays, episodes: int) -> None:
         super().restore(arrays, episodes)
-        if any(model.steps[0] < 0 for model in self.models.values()):
-            raise InputError("its count of steps is negative")
+        if not all(0 <= model.steps[0] <= MAX_STEPS for model in self.models.values()):
+            raise InputError("its count of steps is negative or too large")
 
     def evaluator(self) -> Network:
         return Network(

@@ -9,6 +9,7 @@ import numpy as np
 from games.compiled.arrays import Matrix, Vector
 from learners.learner import Arrays
 from learners.network.lanes import aligned_zeros, padded
+from learners.parts.store import check_size
 
 T = TypeVar("T")
 MAX_ROTATED = 640  # the eigenvectors of a longer axis would take longer than the steps they save
@@ -40,6 +41,8 @@ class Weights:
     """
 
     def __init__(self, sizes: Sequence[int]) -> None:
+        count = sum((inputs + 1) * units for inputs, units in itertools.pairwise(sizes))
+        check_size(count, "the network", "lower hidden")
         self.sizes = tuple(sizes)
         *widths, outputs = sizes
         self.hidden: list[tuple[Matrix, Vector]] = [

@@ -11,6 +11,7 @@ from games.catalog import WorldLike, find_world
 from games.errors import InputError, find_name
 from games.position import Position
 from learners.linear.model import Linear
+from learners.network.inference import RELU, SIGMOID, SQUARED_RELU
 from learners.network.rounds import RoundLearner
 from learners.network.td_gammon import TdGammon
 from selfplay.checkpoint import Checkpoint
@@ -53,6 +54,8 @@ def torch_module(checkpoint: PathLike, world: WorldLike | None = None) -> "torch
     """
     import torch
 
+    from selfplay.adapters.torch_layers import SquaredReLU
+
     game = None if world is None else find_world(world)
     if checkpoint == "pretrained" and game is None:
         raise InputError('say whose network, as in torch_module("pretrained", "backgammon")')
@@ -63,7 +66,8 @@ def torch_module(checkpoint: PathLike, world: WorldLike | None = None) -> "torch
         raise InputError(
             f"{path} was trained by {learner.name}: give a run of network, imitation or td-gammon"
         )
-    activation = torch.nn.Sigmoid if isinstance(learner, TdGammon) else torch.nn.ReLU
+    layers = {SIGMOID: torch.nn.Sigmoid, RELU: torch.nn.ReLU, SQUARED_RELU: SquaredReLU}
+    activation = layers[learner.evaluator().activation]
     arrays = list(learner.weights.arrays().values())
     module = torch.nn.Sequential()
     for weights, biases in zip(arrays[::2], arrays[1::2], strict=True):

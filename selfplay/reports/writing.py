@@ -16,7 +16,7 @@ from selfplay.reports.poster import as_poster
 from selfplay.reports.runs import RunRecord, read_runs
 from selfplay.reports.sections import Contents
 from selfplay.reports.summary import Line, as_cells, as_data, cautions
-from selfplay.tournaments.folder import write_csv
+from selfplay.spreadsheets import write_csv
 
 FORMATS = {".html": as_page, ".png": as_poster}
 

@@ -7,12 +7,10 @@ matches.csv        each pairing so far
 results.json, standings.csv, ratings.png    written at the end
 """
 
-import csv
 import dataclasses
-import io
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,20 +24,6 @@ from selfplay.tournaments.entrants import Entrant, file_digest
 from selfplay.tournaments.plan import Key, TournamentPlan
 
 FORMAT = 1
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
-            for cell in row
-        ]
-        for row in rows
-    )
-    write_atomically(path, text.getvalue().encode(errors="replace"))
 
 
 class TournamentFolder(Folder):

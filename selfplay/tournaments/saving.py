@@ -7,7 +7,7 @@ from pathlib import Path
 
 from selfplay.files import write_atomically
 from selfplay.matches import MatchResult
-from selfplay.tournaments.folder import write_csv
+from selfplay.spreadsheets import write_csv
 from selfplay.tournaments.results import Standing, TournamentResult
 
 COUNTS = ("games", "wins", "draws", "losses")

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import random
 
@@ -195,6 +196,48 @@ def test_expert_features_of_a_position_worked_out_by_hand(position):
         "opponent escapes": 0,
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_master_features_of_a_position_worked_out_by_hand(position):
+    mover, opponent = {21: 2, 13: 1, 8: 3, 6: 2, 5: 1}, {22: 1, 6: 2, 5: 2}
+    found = features_of(position(mover, opponent), "master")
+    expected = {
+        "mover pips outside": (2 * 15 + 7 + 3 * 2) / 50,
+        "mover crossovers": (2 * 3 + 2 + 3) / 16,
+        "mover lead": 0,
+        "mover gammon danger": 0,  # it has checkers off
+        "mover point makers": 3 * 2 / 18,  # 8 and 5 to the 4 or 3 point; 13 and 8 to the 7 point
+        "mover pointing rolls": 2 / 18,  # 5-2, on the blot on the 3 point
+        "mover cover dice": 1 / 6,  # a 3 from the 8 point
+        "mover free hit dice": 2 / 6,
+        "mover safe dice": 2 / 6,  # 13/8 and 8/6
+        "mover time in hand": (10 + 5) / 50,
+        "mover back checkers": 2 / 4,
+        "mover front anchor": 4 / 7,
+        "opponent free pips": 0,
+        "opponent front anchor": 0,
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+    assert found["opponent lead"] > 1
+
+
+def test_the_bear_off_table_agrees_with_a_search_of_the_rules(position):
+    @functools.cache
+    def rolls_needed(home):
+        if not any(home):
+            return 0
+        here = position({point: n for point, n in enumerate(home, 1) if n}, {1: 1})
+        after = (
+            (chance, [tuple(m.position.board[OPPONENT + 1 :][:6]) for m in here.moves(roll)])
+            for roll, chance in GAME.rolls.items()
+        )
+        return 1 + sum(chance * min(map(rolls_needed, homes)) for chance, homes in after)
+
+    for home in [(0, 0, 0, 0, 0, 1), (5, 0, 0, 0, 0, 0), (1, 0, 2, 0, 1, 1), (0, 2, 0, 0, 0, 2)]:
+        here = position({point: n for point, n in enumerate(home, 1) if n}, {1: 1})
+        assert features_of(here, "master")["mover rolls left"] * 10 == pytest.approx(
+            rolls_needed(home)
+        )
 
 
 def can_hit(board, dice):

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import selfplay
-from games.checkers.board import unpack
+from games.checkers.board import turned, unpack
+from games.checkers.moves import all_victims
 from games.checkers.samuel_terms import TERMS, add_terms
 from games.perft import perft
 from games.referee import Referee
@@ -235,3 +236,36 @@ def test_a_term_enters_as_the_difference_between_the_sides():
     assert black["CENT"] == 2 and black["material"] < -2
     for term in (*TERMS, "material"):
         assert black.get(term, 0) == -white.get(term, 0)
+
+
+def test_freedom_features_of_a_position_worked_out_by_hand():
+    row = selfplay.features(GAME.position("B:W19,K32:B10,25,K4"), "freedom")
+    found = dict(zip(GAME.features["freedom"].names, row, strict=True))
+    expected = {
+        "own moves": 5 / 12,
+        "own safe moves": 4 / 4,  # all but 10-15
+        "own runaways": 1 / 2,  # the man on 25
+        "own lead": 8 / 5,
+        "opposing moves": 4 / 12,
+        "opposing safe moves": 3 / 4,  # all but 19-15
+        "opposing trapped kings": 0,
+        "opposing lead": 0,
+        "the move": 0,
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_safe_move_is_one_after_which_the_piece_cannot_be_jumped():
+    rng, here = random.Random(1), GAME.start
+    column = GAME.features["freedom"].names.index("own safe moves")
+    for _ in range(300):
+        moves = here.moves()
+        if "-" in str(moves[0]):
+            safe = 0
+            for move in moves:
+                after = unpack(move.position.board)
+                target = after[1] & ~turned(unpack(here.board)[0])
+                safe += not all_victims(after, after[0]) & target
+            assert selfplay.features(here, "freedom")[column] * 4 == min(safe, 8)
+        here = rng.choice(moves).position
+        here = here if here.result is None else GAME.start

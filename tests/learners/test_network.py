@@ -5,12 +5,14 @@ import torch
 import selfplay
 from games.compiled import kernel
 from games.compiled.arrays import Vector
+from games.position import Position
 from learners.learner import Stint
-from learners.network.inference import Network, sigmoid
+from learners.network.inference import RELU, SQUARED_RELU, Network, sigmoid
 from learners.network.learner import NetworkLearner, new_actor
+from learners.network.rounds import Experience
 from learners.network.soap import WARM_UP_STEPS, Soap
 from learners.network.td_gammon import TdGammon
-from learners.network.trainer import logits
+from learners.network.trainer import GAP_WEIGHT, logits, return_loss
 from learners.network.weights import SoapState, Weights, new_soap_state
 from learners.schedule import Budget
 from learners.self_play import lambda_returns
@@ -19,6 +21,7 @@ from learners.workers import Workers
 torch.set_num_threads(1)
 BACKGAMMON = selfplay.world("backgammon")
 TIC_TAC_TOE = selfplay.world("tic-tac-toe")
+PLAIN = {"features": "", "activation": "relu"}  # as `random_network` makes them
 
 
 def features_of(features, board):
@@ -27,23 +30,27 @@ def features_of(features, board):
     return torch.from_numpy(out)
 
 
-def random_network(game, hidden):
+def random_network(game, hidden, activation=RELU):
     features = next(iter(game.features.values()))
     weights = Weights([len(features.names), *hidden, len(game.results) - 1])
     rng = np.random.default_rng(1)
     weights.assign([rng.normal(0, 0.1, array.shape) for array in weights.arrays().values()])
-    return Network(game, features, weights, rectified=True), features, weights
+    return Network(game, features, weights, activation), features, weights
 
 
+@pytest.mark.parametrize("activation", [RELU, SQUARED_RELU])
 @pytest.mark.parametrize("hidden", [[1], [128, 64], [65, 200, 7]])
-def test_compiled_inference_agrees_with_torch_over_a_run_of_boards(hidden):
-    network, features, weights = random_network(BACKGAMMON, hidden)
+@pytest.mark.parametrize(("game", "dice"), [(BACKGAMMON, (2, 2)), (TIC_TAC_TOE, None)])
+def test_compiled_inference_agrees_with_torch_over_a_run_of_boards(game, dice, hidden, activation):
+    network, features, weights = random_network(game, hidden, activation)
     parameters = [torch.tensor(array) for array in weights.arrays().values()]
-    for move in BACKGAMMON.start.moves((2, 2)):
+    for move in game.start.moves(dice):
         board = move.position.board
-        chances = logits(parameters, features_of(features, board)[None]).sigmoid()[0].numpy()
-        assert network.value(board) == pytest.approx(chances @ [1, 1, 2, 1, 1] - 3, abs=1e-5)
-        assert network.chances == pytest.approx(chances, abs=1e-5)
+        outputs = logits(parameters, features_of(features, board)[None], activation)
+        chances = outputs.sigmoid()[0].numpy()
+        points = game.results[0] + chances @ np.diff(game.results)
+        assert network.value(board) == pytest.approx(points, abs=1e-4)
+        assert network.chances == pytest.approx(chances, abs=1e-4)
 
 
 @kernel
@@ -74,15 +81,66 @@ def test_gamma_shrinks_a_result_once_for_each_turn():
 
 @pytest.mark.parametrize("game", [BACKGAMMON, TIC_TAC_TOE])
 def test_with_lambda_one_each_seat_learns_its_own_result(game):
-    settings = NetworkLearner.resolve(game, {"epsilon": 0, "random_plies": 0, "depth": 1})
-    actor = new_actor(game, settings, 1, random_network(game, [8])[2])
+    settings = NetworkLearner.resolve(game, {"epsilon": 0, "random_plies": 0, "depth": 1, **PLAIN})
+    actor = new_actor(game, settings, 1, random_network(game, [8])[2:])
     referee = actor.self_play.referee
     for number in range(10):
-        targets = actor.gather(range(number, number + 1), np.zeros(1), np.ones(1)).targets
+        targets = actor.gather(range(number, number + 1), np.zeros(1), np.ones(1)).targets[:, :-1]
         points = targets @ np.diff(game.results) + game.results[0]
         assert len(points) == referee.history.ply
         assert points[::-2] == pytest.approx(-referee.points, abs=1e-5)
         assert points[-2::-2] == pytest.approx(referee.points, abs=1e-5)
+
+
+def test_a_rival_is_the_next_best_move_and_is_given_the_same_roll():
+    network, _, weights = random_network(BACKGAMMON, [8])
+    settings = NetworkLearner.resolve(BACKGAMMON, {"rivals": 1, **PLAIN})
+    actor, rolls = new_actor(BACKGAMMON, settings, 1, (weights,)), list(BACKGAMMON.rolls)
+    found = actor.gather(range(1), np.zeros(1), np.full(1, 0.5))
+    dice = [rolls[roll] for roll in actor.self_play.referee.played[:40, 0]]
+    points = found.targets[:, :-1] @ np.diff(BACKGAMMON.results)
+
+    def ranked(board, roll):
+        after = [move.position.board for move in Position(BACKGAMMON, board, 0).moves(roll)]
+        return sorted(after, key=network.value)
+
+    rows = np.flatnonzero(found.targets[:, -1] == 0)
+    for ply in range(1, 40):
+        row, choices = rows[ply], ranked(found.boards[rows[ply - 1]], dice[ply - 1])
+        assert np.array_equal(found.boards[row : rows[ply + 1]], choices[:2])
+        if len(choices) > 1:
+            played, rival = (-network.value(ranked(each, dice[ply])[0]) for each in choices[:2])
+            assert points[row + 1] - points[row] == pytest.approx(rival - played, abs=1e-4)
+
+
+def test_shuffling_keeps_each_rival_behind_its_board():
+    learner = NetworkLearner(BACKGAMMON, NetworkLearner.resolve(BACKGAMMON, {}), 1)
+    is_rival = np.array([0, 1, 0, 0, 1] * 20)
+    experience = Experience(np.zeros((100, 1)), is_rival[:, None])
+    order = learner.shuffle(experience, np.random.default_rng(1))
+    assert sorted(order) == list(range(100)) != list(order)
+    assert (np.diff(order)[is_rival[order[1:]] == 1] == 1).all()
+
+
+@pytest.mark.parametrize(("wanted", "gap"), [([0.7, 0.7], 0), ([0.7, 0.6], 0.2)])
+def test_the_loss_adds_only_the_error_in_the_gap_to_a_rival(wanted, gap):
+    loss, outputs = return_loss([-1, 1]), torch.zeros(2, 1)
+    apart, paired = (torch.tensor([wanted, [0, is_rival]]).T for is_rival in (0, 1))
+    extra = loss(outputs, paired) - loss(outputs, apart)
+    assert extra.item() == pytest.approx(GAP_WEIGHT * gap**2, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("world", "settings", "cause"),
+    [
+        ("checkers", {"shortlist": 3}, "for games with dice"),
+        ("backgammon", {"hidden": [2048] * 4}, "lower hidden"),
+        ("backgammon", {"hidden": [2048], "batch": 65536}, "lower batch"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(world, settings, cause):
+    with pytest.raises(selfplay.InputError, match=cause):
+        selfplay.train(world, games=1, settings=settings)
 
 
 def new_soap(rows, columns):

@@ -11,15 +11,16 @@ from games.referee import Referee
 from learners.evaluator import Formula
 from learners.linear.model import Linear
 from learners.search import new_search
+from learners.search.scouted import Scouted
 from selfplay.playing import referee_at
 
 CHECKERS = selfplay.world("checkers")
 TIC_TAC_TOE = selfplay.world("tic-tac-toe")
 
 
-def random_evaluator(game):
+def random_evaluator(game, seed=1):
     features = next(iter(game.features.values()))
-    return Linear(features, np.random.default_rng(1).normal(0, 0.05, len(features.names)))
+    return Linear(features, np.random.default_rng(seed).normal(0, 0.05, len(features.names)))
 
 
 def random_line(game, rng, plies):
@@ -101,6 +102,19 @@ def test_the_filter_follows_only_the_best_looking_moves():
     search.choose(referee_at(game.start, (4, 2)))
     glance = np.argsort([evaluator.value(move.position.board) for move in moves])
     assert set(np.flatnonzero(np.isfinite(search.values[: len(moves)]))) == set(glance[:3])
+
+
+@pytest.mark.parametrize(("margin", "judged"), [(math.inf, 4), (0, 2)])
+def test_only_the_scouts_best_moves_are_judged(margin, judged):
+    game = selfplay.world("backgammon")
+    evaluator, scout = random_evaluator(game), random_evaluator(game, seed=2)
+    boards = [move.position.board for move in game.start.moves((4, 2))]
+    search = Scouted(game, evaluator, 1, scout, shortlist=4)
+    search.margin = margin
+    choice = search.choose(referee_at(game.start, (4, 2)))
+    shortlist = np.argsort([scout.value(board) for board in boards])[:judged]
+    assert set(np.flatnonzero(np.isfinite(search.values[: len(boards)]))) == set(shortlist)
+    assert choice == min(shortlist, key=lambda move: evaluator.value(boards[move]))
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,16 @@ def test_workers_and_interruptions_change_nothing(world, learner, monkeypatch):
     assert selfplay.evaluate(world, resumed.checkpoint, 2) is not None
 
 
+@pytest.mark.parametrize("world", ["backgammon", "checkers"])
+def test_the_shipped_recipes_give_one_result_however_they_are_run(world):
+    recipe = Path(__file__).parents[2] / "recipes" / f"{world}.toml"
+    plan = {"config": recipe, "games": 48, "settings": {"hidden": 16, "batch": 256, "depth": 1}}
+    whole = selfplay.train(**plan, workers=1)
+    with pytest.raises(KeyboardInterrupt):
+        selfplay.train(**plan, workers=2, out="broken", watcher=PressCtrlC(after=20))
+    assert digest(selfplay.train(resume="broken", workers=3).path) == digest(whole.path)
+
+
 def test_another_seed_gives_other_weights():
     assert len({digest(selfplay.train("hypergammon", games=20, seed=s).path) for s in (1, 2)}) == 2
 
