@@ -3,9 +3,10 @@
 Games are lost by running out of safe moves, which is hard for a network to see square by square.
 """
 
-from games.checkers.board import ALL, DIRECTIONS, PIECES, Masks, handed_over, mask_of, shift, unpack
+from games.checkers.board import ALL, DIRECTIONS, PIECES, Masks, handed_over, shift, unpack
 from games.checkers.features import SIDES, SQUARE_BY_SQUARE, square_features
 from games.checkers.moves import all_victims, may_go, steppers
+from games.checkers.samuel_terms import OWN_FILES
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Vector
 from games.compiled.bits import count_bits
@@ -14,8 +15,6 @@ from games.game import FeatureSet
 COUNTS = ["moves", "safe moves", "no safe move", "trapped kings", "captures", "runaways", "lead"]
 FIRST, PER_SIDE = len(SQUARE_BY_SQUARE.names), len(COUNTS)
 ROWS = 8
-# With equal numbers, the mover has "the move" if an odd number of pieces stand on these squares.
-SYSTEM = mask_of(*(square for square in range(1, 33) if (square - 1) % 8 < 4))
 
 
 @kernel
@@ -24,7 +23,8 @@ def freedom_features(board: Board, out: Vector) -> None:
     masks = mine, theirs, _ = unpack(board)
     _write_side(masks, out[FIRST:])
     _write_side(handed_over(masks), out[FIRST + PER_SIDE :])
-    has_the_move = count_bits((mine | theirs) & SYSTEM) % 2 == 1
+    # With equal numbers, the side that has "the move" can have the last word in a stand-off.
+    has_the_move = count_bits((mine | theirs) & OWN_FILES) % 2 == 1
     out[FIRST + 2 * PER_SIDE] = has_the_move and count_bits(mine) == count_bits(theirs)
 
 
