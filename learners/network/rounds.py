@@ -84,7 +84,10 @@ class RoundLearner(FeatureLearner[S]):
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
         self.models = {"": self.new_model(settings.hidden, "weights")}
-        """By the prefix of their arrays. Any after the first are helpers, and learn less often."""
+        """By the prefix of their arrays.
+
+        Any after the first are helpers, which learn less often.
+        """
         self.weights = self.models[""].weights
         self.losses = new_running_mean()
         self.next_round: Experience | None = None  # not saved: a resumed run plays it again

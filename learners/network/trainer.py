@@ -1,6 +1,7 @@
 """The torch half of a network learner: the model, its losses and its gradient steps."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # from the logits a
 # A choice of move turns only on the gaps between boards. This makes an error there count about
 # three times as much as the same error in a board's own value.
 GAP_WEIGHT = 0.075
+# In bfloat16, torch keeps code for the last 1,024 sizes of batch. Ours vary, and it takes
+# gigabytes.
+KERNEL_CACHE_SIZES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
 
 
 def check_device(name: str) -> None:
@@ -83,6 +87,8 @@ class Trainer:
 
     def __init__(self, model: Model, settings: "RoundSettings") -> None:
         self.model, self.settings = model, settings
+        for variable in KERNEL_CACHE_SIZES if settings.bfloat16 else ():
+            os.environ.setdefault(variable, "16")
         self.parameters = [
             self._copy(array).requires_grad_() for array in model.weights.arrays().values()
         ]

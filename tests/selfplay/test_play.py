@@ -194,9 +194,16 @@ def test_bad_input(play, arguments, cause):
     assert play(arguments).is_refusal(cause)
 
 
-@pytest.mark.parametrize(
-    ("name", "games"), [("tic-tac-toe", 400), ("checkers", 30), ("backgammon", 600)]
-)
+def test_with_dice_each_level_gives_up_less_than_the_one_below():
+    game = selfplay.world("hypergammon-2")
+    easy, medium, hard = (
+        selfplay.evaluate(game, at_level(None, game, level), 2000).loss_per_move
+        for level in ("easy", "medium", "hard")
+    )
+    assert easy > medium > hard
+
+
+@pytest.mark.parametrize(("name", "games"), [("tic-tac-toe", 400), ("checkers", 30)])
 def test_the_levels_are_in_order(name, games):
     easy, medium, hard = (
         at_level(None, selfplay.world(name), level, seconds=0.002)
