@@ -39,7 +39,7 @@ def linear() -> Figures:
 
 
 def network() -> Figures:
-    used = run("train checkers --games 200000 --out run")
-    yield "200,000 games", f"{used.seconds:.0f} s, {used.cpu_seconds:.0f} CPU-seconds"
+    used = run("train checkers --out run")
+    yield "the default run", f"{used.seconds:.0f} s, {used.cpu_seconds:.0f} CPU-seconds"
     match = run("match checkers run@depth=6 guicheckers@depth=6 --json").json
     yield "against GuiCheckers, both at depth 6", score(match)

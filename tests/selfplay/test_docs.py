@@ -33,6 +33,12 @@ def test_the_examples_run(page, cli, monkeypatch):
             assert (program, outcome.status) == ("selfplay", 0), (line, outcome.err)
 
 
+def test_the_readmes_commands_run_at_a_small_budget(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"hint\n")))
+    train, play = re.findall(r"(?m)^selfplay (.*)", (ROOT / "README.md").read_text("utf-8"))
+    assert (cli(train, "--games 50").status, cli(play).status) == (0, 0)
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
