@@ -69,7 +69,7 @@ def hex_7() -> Figures:
 
 def hex_9() -> Figures:
     game = EXAMPLES / "hex.py@size=9"
-    yield from _train(game, "hex-9", options="")
+    yield from _train(game, "hex-9")
     yield from _match(game, "hex-9@depth=2", games=200)
 
 
