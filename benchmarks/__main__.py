@@ -81,7 +81,7 @@ def main(names: tuple[str, ...]) -> None:
         print(f"\n{name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             for label, figure in BENCHMARKS[name]():
-                print(f"  {label:<52}{figure}", flush=True)
+                print(f"  {label:<51} {figure}", flush=True)
 
 
 main()

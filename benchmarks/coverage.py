@@ -13,6 +13,7 @@ from selfplay.experiments.intervals import with_intervals
 from selfplay.support.statistics import Sample, expected_score
 from selfplay.tournaments.ratings import fit
 from selfplay.tournaments.results import Standing
+from selfplay.training.strength import Strength, climbed
 
 SEEDS = 1000
 Interval = tuple[float | None, float | None]
@@ -22,6 +23,7 @@ def coverage() -> Figures:
     yield from returns()
     yield from matches()
     yield from ratings()
+    yield from ladders()
     yield from across_seeds()
 
 
@@ -97,6 +99,26 @@ def ratings() -> Figures:
     for truth, pairs in (([0, 700], 100), ([0, 600, 100, 300], 100), ([0, 150, 50], 10)):
         found = (simulated(truth, pairs) for _ in range(SEEDS))
         yield f"tournament Elo of {truth}, {pairs} pairs", covered(found, truth[1])
+
+
+def ladders() -> Figures:
+    """The last rating of a simulated run, with the lead of each rung and its pairs of games."""
+    rng = np.random.default_rng(1)
+
+    def simulated(leads: list[int], pairs: int) -> Interval:
+        rating = Strength(0, (0, 0), "", 0)
+        for lead in leads:
+            scores = Sample(rng.binomial(2, expected_score(lead), pairs) / 2)
+            rating = climbed(rating, float(scores.mean), scores.interval(0, 1), 2 * pairs)
+        return rating.strength_interval
+
+    for leads, pairs in (
+        ([200, 100, 50, 20], 20),
+        ([400, 150, 100, 50, 20, 0], 100),
+        ([30] * 8, 20),
+    ):
+        found = (simulated(leads, pairs) for _ in range(SEEDS))
+        yield f"a ladder of {leads}, {pairs} pairs", covered(found, sum(leads))
 
 
 def across_seeds() -> Figures:

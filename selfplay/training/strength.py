@@ -16,7 +16,7 @@ from learners.workers import Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import find_agent, find_stated_agent, learned_agent
 from selfplay.analysis.evaluate import sample_episodes
-from selfplay.matches.match import MatchResult, play_match
+from selfplay.matches.match import play_match
 from selfplay.storage.checkpoint import Checkpoint
 from selfplay.storage.config import RunConfig
 from selfplay.storage.run_folder import LADDER, MEAN_RETURN, Row, RunFolder
@@ -81,7 +81,8 @@ class Yardstick:
         assert isinstance(world, Game)
         if self.opponent is None:
             rung, below = self._rung(world)
-            return climbed(below, play_match(world, (agent, rung), count, seed, workers))
+            played = play_match(world, (agent, rung), count, seed, workers)
+            return climbed(below, played.score, played.score_interval, played.games)
         traits = self.opponent.traits
         if self.plan.against or (world.file and (traits.search or traits.is_python)):
             allowed = MEASURING_SHARE * (seconds - last["seconds"]) + is_last * LAST_SHARE * seconds
@@ -106,14 +107,14 @@ class Yardstick:
         return find_agent(snapshots[episodes] if episodes else "random", game), rating
 
 
-def climbed(below: Strength, played: MatchResult) -> Strength:
+def climbed(below: Strength, score: float, interval: Interval, games: int) -> Strength:
     """A rung's rating plus the lead over it. The errors are independent, so their squares add."""
     highest = expected_score(HIGHEST_RUNG)
-    scores = np.clip([played.score, *played.score_interval], 1 - highest, highest)
-    lead, *ends = (elo(score) or 0 for score in scores.tolist())
+    scores = np.clip([score, *interval], 1 - highest, highest)
+    lead, *ends = (elo(each) or 0 for each in scores.tolist())
     rating = below.strength + lead
     down, up = (
         math.hypot(end - lead, earlier - below.strength)
         for end, earlier in zip(ends, below.strength_interval, strict=True)
     )
-    return Strength(rating, (rating - down, rating + up), LADDER, played.games)
+    return Strength(rating, (rating - down, rating + up), LADDER, games)

@@ -4,7 +4,6 @@ import dataclasses
 import math
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -25,12 +24,12 @@ def test_the_ladder_goes_on_rising_once_random_is_always_beaten(cli):
 
 def test_a_rung_adds_its_lead_and_its_error_and_no_more_than_can_be_measured():
     below = Strength(100, (70, 140), "", 0)
-    even = climbed(below, SimpleNamespace(score=0.5, score_interval=(1 / 11, 10 / 11), games=8))
+    even = climbed(below, 0.5, (1 / 11, 10 / 11), 8)
     assert even.strength == 100
     assert even.strength_interval == pytest.approx(
         (100 - math.hypot(30, 400), 100 + math.hypot(40, 400))
     )
-    swept = climbed(below, SimpleNamespace(score=1, score_interval=(0.99, 1), games=800))
+    swept = climbed(below, 1, (0.99, 1), 800)
     assert (swept.strength, *swept.strength_interval) == pytest.approx((600, 570, 640))
 
 
