@@ -136,6 +136,8 @@ class GamePrompt:
     def _obey(self, text: str, moves: list[Move]) -> None:
         word, _, rest = text.partition(" ")
         word = ALIASES.get(word.lower(), word.lower())
+        if text in map(str, moves):  # in a user's game, a move may have a command's name
+            word = ""
         if word == "save":
             self.do_save(rest.strip())
         elif word in COMMANDS and not rest:

@@ -356,3 +356,17 @@ def test_two_agents_are_shown_playing(play):
     (record,) = selfplay.read_records("tic-tac-toe", "game")
     assert record.players == ("perfect", "random") and record.result >= 0
     assert len(re.findall(r"[XO] (?:must )?play", shown)) == len(record.moves)
+
+
+def test_a_move_may_have_the_name_of_a_command(play):
+    Path("cards.py").write_text(
+        "from selfplay import Game\n"
+        "def moves(board, roll, after):\n"
+        "    after[0, 0], after[1, 0] = 1, 2\n"
+        "    return 2\n"
+        "def result(board):\n"
+        "    return None if board[0] == 0 else 1 if board[0] == 2 else -1\n"
+        "GAME = Game(name='cards', board=[0], moves=moves, result=result, max_moves=2,\n"
+        "            name_move=lambda move: ['draw', 'save'][move.number])\n"
+    )
+    assert "You win" in play("cards.py random", "draw").out
