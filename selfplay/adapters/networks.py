@@ -11,11 +11,9 @@ from games.catalog import WorldLike, find_world
 from games.core.game import Game
 from games.core.position import Position
 from games.errors import InputError
-from learners.features import feature_rows, find_features
+from learners.features import find_features, network_inputs
 from learners.network.inference import RELU, SIGMOID, SQUARED_RELU, Network
 from learners.network.pattern_network import NO_ROW, PatternNetwork
-from learners.patterns.indexer import states_on
-from learners.patterns.layout import PATTERNS, patterns_named
 from selfplay.storage.checkpoint import Checkpoint
 from selfplay.storage.pretrained_files import shipped_checkpoints
 from selfplay.storage.run_folder import checkpoint_at
@@ -43,10 +41,7 @@ def features(
         ) from None
     cells = np.frombuffer(bytearray().join(map(Position.__bytes__, positions)), np.int8)
     boards = cells.reshape(len(positions), -1)
-    name = name if name == PATTERNS else find_features(game, name)
-    if patterns := patterns_named(game, name):
-        return states_on(patterns, boards).astype(np.float32)  # exact, up to 2**24
-    return feature_rows(game.features[name], boards)
+    return network_inputs(game, find_features(game, name), boards)
 
 
 def torch_module(checkpoint: PathLike, world: WorldLike | None = None) -> "torch.nn.Sequential":

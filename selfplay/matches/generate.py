@@ -17,7 +17,7 @@ from games.core.game import Game
 from games.core.referee import Referee
 from games.errors import InputError, check_callback
 from games.randomness import derive_seed
-from learners.features import feature_rows, find_features
+from learners.features import find_features, network_inputs
 from learners.players import Player
 from learners.workers import StopFlag, current_stop_flag
 from selfplay.agents.agent import Agent
@@ -101,7 +101,8 @@ class _Source:
         fields += [("move", "i4"), ("afterstate", "i1", (cells,)), ("explored", "?")]
         fields += [("value", "f4"), ("result", "i4")]
         if self.features:
-            fields.append(("features", "f4", (len(game.features[self.features].names),)))
+            (inputs,) = network_inputs(game, self.features, game.rules.start[None])
+            fields.append(("features", "f4", inputs.shape))
         return np.dtype(fields)
 
     def job(self, numbers: range) -> Callable[[], np.ndarray]:
@@ -132,7 +133,7 @@ class _Source:
                 parts.append(rows)
         table = np.concatenate(parts)
         if self.features:
-            table["features"] = feature_rows(self.game.features[self.features], table["board"])
+            table["features"] = network_inputs(self.game, self.features, table["board"])
         return table
 
 

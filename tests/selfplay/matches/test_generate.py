@@ -47,3 +47,10 @@ def test_a_stopped_file_holds_whole_games():
     rows = np.load("games.npy")
     whole = selfplay.generate("tic-tac-toe", "random", int(rows["game"][-1]) + 1)
     assert rows.tobytes() == whole.tobytes()
+
+
+def test_patterns_are_the_inputs_that_a_torch_module_takes():
+    game = selfplay.world("checkers")
+    rows = selfplay.generate(game, "random", 1, features="blocks")
+    assert (rows["features"][0] == selfplay.features(game.start, "blocks")).all()
+    assert (np.diff(rows["features"]) > 0).all()  # each pattern has places of its own
