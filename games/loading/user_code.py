@@ -146,3 +146,14 @@ def where_defined(function: Any) -> str:
 
 def _place(file: str, line: int | None) -> str:
     return f"{USER_FILES.get(file, file)}, line {line}"
+
+
+def is_code(thing: object) -> bool:
+    """Whether it has the shape of an agent that a user wrote."""
+    return callable(thing) or hasattr(thing, "choose") or callable(getattr(thing, "value", None))
+
+
+def name_of(thing: Any) -> str:
+    """Its attribute `name`, or else that of the function or the class."""
+    named = getattr(thing, "func", thing)  # what a `partial` calls
+    return str(getattr(thing, "name", None) or getattr(named, "__name__", type(named).__name__))

@@ -9,7 +9,7 @@ from typing import Any
 
 from games.core.game import Game
 from games.errors import InputError, find_name, fold_name
-from games.loading.user_code import load_file
+from games.loading.user_code import is_code, load_file, name_of
 from learners.evaluator import Evaluator
 from selfplay.agents.agent import Agent, Traits
 from selfplay.agents.options import Options, join_name, take_option, with_options
@@ -41,16 +41,6 @@ def from_file(game: Game, path: Path, name: str, options: str, given: Given = NO
         f"{path} must define choose(position, dice), or one class with that method,"
         " or value(position)"
     )
-
-
-def is_code(thing: object) -> bool:
-    return callable(thing) or hasattr(thing, "choose") or callable(getattr(thing, "value", None))
-
-
-def name_of(thing: Any) -> str:
-    """Its attribute `name`, or else that of the function or the class."""
-    named = getattr(thing, "func", thing)  # what a `partial` calls
-    return str(getattr(thing, "name", None) or getattr(named, "__name__", type(named).__name__))
 
 
 def from_object(game: Game, thing: Any, options: str, name: str = "", given: Given = NONE) -> Agent:

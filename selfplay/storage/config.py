@@ -13,7 +13,7 @@ from games.catalog import find_world, runs_code
 from games.compiled.fingerprints import code_mark
 from games.core.game import Game
 from games.errors import InputError, check_type, find_name, quote
-from games.loading.user_code import is_python_file
+from games.loading.user_code import is_code, is_python_file, name_of
 from games.tasks.maps import map_task
 from games.world import World
 from learners.catalog import LearnerClass, find_learner, is_named, own_learner
@@ -151,9 +151,8 @@ class RunOptions:
             table = {**table, "learner": own_learner(learner)}
 
         def named(value: Any) -> object:
-            if callable(value) or any(hasattr(value, method) for method in ("choose", "value")):
-                title = getattr(value, "name", getattr(value, "__name__", "agent"))
-                agents[name := f"{OBJECT}{title} {code_mark(value)}"] = value
+            if is_code(value):
+                agents[name := f"{OBJECT}{name_of(value)} {code_mark(value)}"] = value
                 return name
             if isinstance(value, str | os.PathLike):
                 agents[os.fspath(value).strip()] = value
