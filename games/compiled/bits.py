@@ -6,7 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from games.compiled.arrays import Board, Constants, Vector
+from games.compiled.arrays import Board, Constants, Ints, Vector
 from games.compiled.kernels import helper, primitive
 
 WORD_BYTES = 8
@@ -15,6 +15,11 @@ WORD = ir.IntType(64)
 HALF_WORD = ir.IntType(32)
 BLOCK = ir.VectorType(ir.IntType(8), BLOCK_BYTES)
 ZERO_IS_DEFINED = ir.IntType(1)(0)
+TO_READ_SOON = (
+    HALF_WORD(0),
+    HALF_WORD(3),
+    HALF_WORD(1),
+)  # for reading, into the nearest cache, as data
 
 
 @primitive(lambda context, builder, signature, mask: builder.ctpop(mask[0]))
@@ -73,6 +78,19 @@ def _write_word(context: Any, builder: Any, signature: Any, arguments: Any) -> A
 @primitive(_write_word)
 def write_word(board: Board, start: int, word: int) -> None:
     board[start : start + WORD_BYTES].view(np.uint64)[0] = int(word) % 2**64
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer = pointer_into(context, builder, signature, arguments, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, *(part.type for part in TO_READ_SOON)])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [pointer, *TO_READ_SOON])
+    return context.get_dummy_value()
+
+
+@primitive(_prefetch)
+def prefetch(words: Ints, index: int) -> None:
+    """Ask the processor to bring a word into its cache, without waiting for it."""
 
 
 def splat(builder: Any, value: Any, kind: Any) -> Any:

@@ -29,11 +29,11 @@ from learners.search.base import (
     note_leaf,
     terminal_value,
 )
+from learners.search.history_heuristic import Replies, forget, history_score, reward
 from learners.search.transposition import (
     TranspositionTable,
     bound_of,
     clear,
-    history_index,
     probe,
     settles,
     store,
@@ -51,6 +51,7 @@ MAX_TABLE_BITS = 20
 
 class AlphaBeta(Search):
     table: TranspositionTable
+    replies: Replies
     root_ply: int
     quiescence_ends: int  # the count of nodes at which the present quiescence search must end
     history_scores: IntTable  # for each ply, of the moves in hand; TRIED once a move has been
@@ -66,7 +67,8 @@ class AlphaBeta(Search):
         table_bits: int = 0,
     ) -> None:
         super().__init__(rules, evaluator, depth, seconds)
-        self.table = TranspositionTable(table_bits or min(2 + 3 * depth // 2, MAX_TABLE_BITS))
+        bits = table_bits or min(2 + 3 * depth // 2, MAX_TABLE_BITS)
+        self.table, self.replies = TranspositionTable(bits), Replies(bits + 2)
         self.stack = rules.new_boards(MAX_PLY * rules.max_moves)
         self.history_scores = np.empty((MAX_PLY, rules.max_moves), np.int64)
         self.pv = np.empty((MAX_PLY + 1, MAX_PLY + 1), np.int64)
@@ -101,6 +103,7 @@ class AlphaBeta(Search):
     @kernel
     def prepare_table(self, referee: Referee) -> None:
         clear(self.table)
+        forget(self.replies)
 
     @kernel
     def is_enough(self, values: Reals, best: float) -> bool:
@@ -162,7 +165,7 @@ class AlphaBeta(Search):
             return static_value(self, history)
 
         key = mix(history.keys[history.ply], ply)
-        known_depth, bound, known_move, known, _ = probe(self.table, key)
+        known_depth, bound, known_move, known = probe(self.table, key)
         # After a reversible move the value depends on the path too, through the draw rules. And in
         # a wide window the line is wanted, which the table does not hold.
         is_path_independent = history.quiet[history.ply] == 0 or not (
@@ -181,8 +184,7 @@ class AlphaBeta(Search):
         if depth <= 0 and takes_a_win(self, history, moves[: len(history_scores)]):
             return terminal_value(rules.best_result, history.ply + 1, rules)
         for move in range(len(history_scores)):
-            slot = history_slot(self, history, moves[move])
-            history_scores[move] = self.table.history_scores[slot]
+            history_scores[move] = history_score(self.replies, history, moves[move])
         if known_depth and known_move < len(history_scores):
             history_scores[known_move] = FIRST
 
@@ -196,7 +198,7 @@ class AlphaBeta(Search):
             if best >= beta or self.stopped:
                 break
         if best > alpha:
-            reward(self, history, moves[best_move], depth)
+            reward(self.replies, history, moves[best_move], depth)
         if depth > 0:
             bound = bound_of(best, alpha, beta)
             store(
@@ -259,16 +261,6 @@ def takes_a_win(search: AlphaBeta, history: History, moves: Boards) -> bool:
             line[0], line[1] = 1, move
             return True
     return False
-
-
-@helper
-def history_slot(search: AlphaBeta, history: History, after: Board) -> int:
-    return history_index(search.table, history.boards[history.ply - 1], after)
-
-
-@helper
-def reward(search: AlphaBeta, history: History, best: Board, depth: int) -> None:
-    search.table.history_scores[history_slot(search, history, best)] += max(depth, 1) ** 2
 
 
 @helper

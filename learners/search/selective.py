@@ -26,27 +26,29 @@ from learners.search.alpha_beta import (
     AlphaBeta,
     extend_pv,
     for_mover,
-    history_slot,
     is_null_window,
     may_search_quiescence,
     result_in_search,
-    reward,
     static_value,
     take_best,
     takes_a_win,
 )
 from learners.search.base import MAX_DEPTH, MAX_PLY, is_mate, must_stop, terminal_value
+from learners.search.history_heuristic import forget, history_score, reward
 from learners.search.transposition import (
     EXACT,
     UPPER_BOUND,
+    TranspositionTable,
     bound_of,
     clear,
+    expect,
     probe,
     settles,
     store,
 )
 
-NODES_A_SECOND, ENTRIES_A_NODE, TABLE_BITS = 5_000_000, 4, (14, 22)
+NODES_A_SECOND, ENTRIES_A_NODE, TABLE_BITS = 8_000_000, 1, (12, 24)
+MAX_CACHE_BITS = 16  # a larger one no longer lies near the processor
 # Margins are shares of a win, in an even position.
 ASPIRATION, WIDENING, WIDEST = 0.04, 3, 0.5
 FUTILITY_DEPTH, FUTILITY_A_PLY = 3, 0.2
@@ -56,10 +58,11 @@ LOGS = np.log(np.arange(MAX_PLY).clip(1))
 ORDERING_DEPTH, ORDERING_SCALE = 4, 1e6
 # The shares of the time after which no new depth is begun: if the last changed nothing, or did.
 EASY_MOVE, HARD_MOVE = 0.35, 0.7
-NO_MOVE = -1
+NO_MOVE, NOT_HELD = -1, (0, EXACT, 0, 0.0)
 
 
 class Selective(AlphaBeta):
+    evaluation_cache: TranspositionTable  # the leaves would crowd the other table
     game_number: int  # the referee's, at the last move
     last_choice: int  # at the last depth
     last_best: float
@@ -71,12 +74,15 @@ class Selective(AlphaBeta):
         bits = int(np.clip(math.ceil(math.log2(entries)), *TABLE_BITS))
         super().__init__(rules, evaluator, MAX_DEPTH, seconds, bits)
         self.endgames, self.game_number = endgames, -1
+        self.evaluation_cache = TranspositionTable(min(bits, MAX_CACHE_BITS))
 
     @kernel
     def prepare_table(self, referee: Referee) -> None:
         """What other games left in it would keep a search by `nodes` from repeating."""
         if referee.games_begun != self.game_number and (self.multi_pv or not self.time_limit):
             clear(self.table)
+            clear(self.evaluation_cache)
+            forget(self.replies)
         self.game_number = referee.games_begun
 
     @kernel
@@ -104,32 +110,31 @@ class Selective(AlphaBeta):
     @kernel
     def search(self, history: History, depth: int, alpha: float, beta: float) -> float:
         ply, key = history.ply - self.root_ply, history.keys[history.ply]
+        expect(self.evaluation_cache, key)
+        if depth > 0:
+            expect(self.table, key)
         self.pv[ply, 0] = 0
         value = _true_value(self, history)
         if not math.isnan(value):
             return value
         if must_stop(self):
             return 0
-        known_depth, bound, known_move, known, static = probe(self.table, key)
-        known, is_narrow = _with_mate_moved(known, -history.ply), is_null_window(alpha, beta)
-        if is_narrow and known_depth >= max(depth, 1) and settles(bound, known, alpha, beta):
-            return known
-
         is_forcing = _is_forcing(self, history, depth)
-        if not is_forcing:
-            if math.isnan(static):
-                static = static_value(self, history)
-                if depth <= 0 and not known_depth:
-                    store(self.table, key, 0, EXACT, 0, static, static)
-            if depth <= 0 or ply == MAX_PLY:
-                return static
-            if is_narrow and _is_cut(self, history, depth, static, beta):
+        if not is_forcing and (depth <= 0 or ply == MAX_PLY):
+            return _cached_value(self, history)
+
+        known_depth, bound, known_move, known = probe(self.table, key) if depth > 0 else NOT_HELD
+        known = _with_mate_moved(known, -history.ply)
+        if is_null_window(alpha, beta):
+            if known_depth >= depth > 0 and settles(bound, known, alpha, beta):
+                return known
+            if not is_forcing and _is_cut(self, history, depth, beta):
                 return beta
         first = known_move if known_depth and bound != UPPER_BOUND else NO_MOVE
         value, move = _search_moves(self, history, depth, alpha, beta, first, is_forcing)
         if depth > 0 and not self.stopped:
             kept = _with_mate_moved(value, history.ply)
-            store(self.table, key, depth, bound_of(value, alpha, beta), move, kept, static)
+            store(self.table, key, depth, bound_of(value, alpha, beta), move, kept)
         return value
 
     @kernel
@@ -144,7 +149,7 @@ class Selective(AlphaBeta):
                 scores[move] = int(value * ORDERING_SCALE)
                 pop(history)
             else:
-                scores[move] = self.table.history_scores[history_slot(self, history, moves[move])]
+                scores[move] = history_score(self.replies, history, moves[move])
 
 
 @helper
@@ -161,6 +166,16 @@ def _true_value(search: Selective, history: History) -> float:
 
 
 @helper
+def _cached_value(search: Selective, history: History) -> float:
+    key = history.keys[history.ply]
+    is_held, _, _, value = probe(search.evaluation_cache, key)
+    if not is_held:
+        value = static_value(search, history)
+        store(search.evaluation_cache, key, 1, EXACT, 0, value)
+    return value
+
+
+@helper
 def _is_forcing(search: Selective, history: History, depth: int) -> bool:
     may_go_on = may_search_quiescence(search, history.rules, depth)
     has_room = history.ply - search.root_ply < MAX_PLY
@@ -168,9 +183,9 @@ def _is_forcing(search: Selective, history: History, depth: int) -> bool:
 
 
 @helper
-def _is_cut(search: Selective, history: History, depth: int, static: float, beta: float) -> bool:
+def _is_cut(search: Selective, history: History, depth: int, beta: float) -> bool:
     """Whether the position is so far above `beta` that a full search would hardly say otherwise."""
-    rules = history.rules
+    rules, static = history.rules, _cached_value(search, history)
     if static < beta or abs(beta) >= rules.best_result:
         return False
     if depth <= FUTILITY_DEPTH:
@@ -218,7 +233,7 @@ def _search_moves(
         if best >= beta or search.stopped:
             break
     if best > alpha and len(scores) > 1:
-        reward(search, history, moves[best_move], depth)
+        reward(search.replies, history, moves[best_move], depth)
     return best, best_move
 
 

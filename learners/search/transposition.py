@@ -1,66 +1,55 @@
-"""The transposition table and the history heuristic, which save alpha-beta from repeating work."""
-
-import math
+"""The transposition table, which saves alpha-beta from searching a position twice."""
 
 import numpy as np
 
 from games.compiled import Compiled, helper
-from games.compiled.arrays import Board, Ints, RealTable
-from games.compiled.bits import WORD_BYTES, read_word
-from games.randomness import mix
+from games.compiled.arrays import IntTable
+from games.compiled.bits import prefetch
 
 EXACT, LOWER_BOUND, UPPER_BOUND = 0, 1, 2
-MAX_HISTORY_BITS = 14
-FIELD_BITS = 16  # for each of a depth, a bound and a move
-# An entry is a row of floats, so that it lies in one cache line. Its key loses the bits that a
-# float cannot hold, but they choose its row.
-KEY, FIELDS, VALUE, STATIC = range(4)
-LOST_BITS = 11
+# An entry is two words, so that it lies in one cache line. The first holds a depth, a bound and a
+# move, in place of the low bits of the key, which choose the row. The second is the value.
+FIELDS, VALUE = range(2)
+DEPTH_BITS, BOUND_BITS, MOVE_BITS = 9, 2, 16
+FIELD_BITS = DEPTH_BITS + BOUND_BITS + MOVE_BITS
 
 
 class TranspositionTable(Compiled):
-    """Also holds the continuation history: how often each reply to a move has been the best."""
-
-    entries: RealTable
+    entries: IntTable
     salt: int  # is mixed into the keys, so that a new one empties the table at no cost
-    history_scores: Ints
 
     def __init__(self, bits: int) -> None:
-        self.entries = np.zeros((1 << bits, 4))
-        self.history_scores = np.zeros(1 << min(bits + 2, MAX_HISTORY_BITS), np.int64)
+        self.entries = np.zeros((1 << bits, 2), np.int64)
 
 
 @helper
 def clear(table: TranspositionTable) -> None:
     table.salt += 1
-    history_scores = table.history_scores
-    for slot in range(len(history_scores)):
-        history_scores[slot] = 0
 
 
 @helper
-def probe(table: TranspositionTable, key: int) -> tuple[int, int, int, float, float]:
-    """A position's depth, bound, best move, value and static value. Depth 0 means none is held."""
-    entry, field = table.entries[key & (len(table.entries) - 1)], (1 << FIELD_BITS) - 1
-    is_held = entry[KEY] == key >> LOST_BITS ^ table.salt
-    fields, static = (int(entry[FIELDS]), entry[STATIC]) if is_held else (0, math.nan)
-    depth, bound, move = fields & field, fields >> FIELD_BITS & field, fields >> 2 * FIELD_BITS
-    return depth, bound, move, entry[VALUE], static
+def expect(table: TranspositionTable, key: int) -> None:
+    """Begin to fetch an entry. To wait for memory takes as long as all the rest of a node."""
+    prefetch(table.entries[_row(table, key)], 0)
+
+
+@helper
+def probe(table: TranspositionTable, key: int) -> tuple[int, int, int, float]:
+    """A position's depth, bound, best move and value. Depth 0 means that none is held."""
+    entry = table.entries[_row(table, key)]
+    is_held = entry[FIELDS] >> FIELD_BITS == _check(table, key)
+    rest, depth = _split(entry[FIELDS] if is_held else 0, DEPTH_BITS)
+    rest, bound = _split(rest, BOUND_BITS)
+    return depth, bound, _split(rest, MOVE_BITS)[1], np.int64(entry[VALUE]).view(np.float64)
 
 
 @helper
 def store(
-    table: TranspositionTable,
-    key: int,
-    depth: int,
-    bound: int,
-    move: int,
-    value: float,
-    static: float = math.nan,
+    table: TranspositionTable, key: int, depth: int, bound: int, move: int, value: float
 ) -> None:
-    entry = table.entries[key & (len(table.entries) - 1)]
-    entry[KEY], entry[VALUE], entry[STATIC] = key >> LOST_BITS ^ table.salt, value, static
-    entry[FIELDS] = depth | bound << FIELD_BITS | move << 2 * FIELD_BITS
+    entry, fields = table.entries[_row(table, key)], (move << BOUND_BITS | bound) << DEPTH_BITS
+    entry[FIELDS] = _check(table, key) << FIELD_BITS | fields | depth
+    entry[VALUE] = np.float64(value).view(np.int64)
 
 
 @helper
@@ -75,16 +64,16 @@ def settles(bound: int, value: float, alpha: float, beta: float) -> bool:
 
 
 @helper
-def history_index(table: TranspositionTable, two_plies_before: Board, after: Board) -> int:
-    """Where the history score of a reply is kept.
+def _row(table: TranspositionTable, key: int) -> int:
+    return key & (len(table.entries) - 1)
 
-    Search knows boards, not moves. But two boards that are two plies apart are seen from the same
-    side, so their difference names a move and its reply, whatever else is on the board.
-    """
-    key = 0
-    whole_words = len(after) - len(after) % WORD_BYTES
-    for start in range(0, whole_words, WORD_BYTES):
-        key = mix(key, read_word(two_plies_before, start) ^ read_word(after, start))
-    for index in range(whole_words, len(after)):
-        key = mix(key, two_plies_before[index] ^ after[index])
-    return key & (len(table.history_scores) - 1)
+
+@helper
+def _check(table: TranspositionTable, key: int) -> int:
+    return key >> FIELD_BITS ^ table.salt
+
+
+@helper
+def _split(word: int, bits: int) -> tuple[int, int]:
+    """The high part, and the lowest so many bits."""
+    return word >> bits, word & (1 << bits) - 1
