@@ -23,12 +23,16 @@ from learners.search.base import MAX_DEPTH, Search
 from learners.settings import setting
 
 MAX_RANDOM_PLIES = 1000
+# Some games are never adjudicated, so that true results keep the values honest. In the others, a
+# dull turn is the last with this chance, so that the network still meets the dull positions.
+PLAYED_OUT, STOPPING = 0.1, 0.15
 
 
 @dataclass(frozen=True)
 class SelfPlaySettings(FeatureSettings):
     depth: Schedule = setting(1, "the turns that self-play looks ahead, rounded", 1, MAX_DEPTH)
     epsilon: Schedule = setting(0, "the chance of a random move", 0, 1)
+    tolerance: float = setting(0, "if not 0, the most points that a random move may give up", 0)
     random_plies: int = setting(
         0, "the turns played at random to begin each game", 0, MAX_RANDOM_PLIES
     )
@@ -62,6 +66,9 @@ class SelfPlay(Compiled):
     referee: Referee
     searches: tuple[Search, ...]
     random_plies: int
+    tolerance: float
+    resign: float  # a game is dull beyond this value,
+    patience: int  # or after so many reversible plies. Each is 0 if there is no such limit
     depths: Reals  # for each game of the batch
     epsilons: Reals
 
@@ -84,7 +91,7 @@ class SelfPlay(Compiled):
         rules, self.settings = game.rules, settings
         self.referee = Referee(rules, derive_seed(seed, "training"))
         self.searches = tuple(new_search(game, each, settings.deepest) for each in evaluators)
-        self.random_plies = settings.random_plies
+        self.random_plies, self.tolerance = settings.random_plies, settings.tolerance
         self.leaves, self.results = rules.new_boards(rules.max_plies), np.empty(rules.max_plies)
         self.rivals = rules.new_boards(rules.max_plies)
         self.signs, self.explored, self.has_rival = np.empty((3, rules.max_plies), np.int64)
@@ -99,6 +106,7 @@ class SelfPlay(Compiled):
         """Play game `game` of the batch that begins at number `first`. False if it was halted."""
         referee, searches = self.referee, self.searches
         referee.begin(referee.rules.start, first + game)
+        may_stop = (self.resign or self.patience) and referee.policy_rng.uniform() >= PLAYED_OUT
         while not referee.over:
             ply = referee.history.ply
             search = searches[(first + game + referee.history.seats[ply]) % len(searches)]
@@ -110,6 +118,11 @@ class SelfPlay(Compiled):
             self.signs[ply], self.results[ply] = search.leaf_sign, search.leaf_result
             if ply < self.random_plies or referee.policy_rng.uniform() < self.epsilons[game]:
                 move = referee.policy_rng.below(referee.count)
+                if (
+                    ply >= self.random_plies
+                    and 0 < self.tolerance < search.value - search.values[move]
+                ):
+                    move = best
             self.explored[ply] = move != best
             rival = _best_other(search.values[: referee.count], move)
             sign = sign_for_mover(referee.rules, referee.moves[move])
@@ -117,7 +130,19 @@ class SelfPlay(Compiled):
             self.has_rival[ply] = rival != move and is_alike
             copy_board(referee.moves[rival], self.rivals[ply])
             referee.play(move)
+            if (
+                may_stop
+                and _is_dull(self, search.value)
+                and referee.policy_rng.uniform() < STOPPING
+            ):
+                break
         return True
+
+
+@helper
+def _is_dull(game: SelfPlay, value: float) -> bool:
+    history = game.referee.history
+    return 0 < game.resign < abs(value) or 0 < game.patience < int(history.quiet[history.ply])
 
 
 @helper

@@ -1,25 +1,60 @@
 """The `blocks` features: patterns over the board, and over counts of material and mobility.
 
-A block is 4 by 4, so it has eight dark squares. Nine of them overlap to cover the board.
+Overlapping blocks of 4 by 4, the diagonals and the files tell whose piece is on each square. The
+rows also tell kings from men.
 """
 
 import math
 
 import numpy as np
 
-from games.checkers.board import PIECES, Bitboards, from_opponents_view, mask_of, unpack
-from games.checkers.mobility_features import has_the_move, mobility, runaways
+from games.checkers.board import PIECES, ROW, Bitboards, from_opponents_view, mask_of, unpack
+from games.checkers.mobility_features import ROWS, has_the_move, mobility, runaways
 from games.checkers.moves import all_victims
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Vector
 from games.compiled.bits import count_bits
 from games.core.game import FeatureSet
 
-BLOCK = mask_of(1, 2, 5, 6, 9, 10, 13, 14)
-TWO_ROWS = 9  # in bits
-SHIFTS = tuple(TWO_ROWS * up + across for up in range(3) for across in range(3))
-BLOCKS, BLOCK_STATES = len(SHIFTS), 3**8
-IN_BASE_3 = np.array([int(f"{bits:b}", 3) for bits in range(2**8)], np.int16)
+SHORTEST_DIAGONAL = 4
+ROW_MASK, OWNERS = 2**ROW - 1, 3  # a square is empty, the mover's or the opponent's
+IN_BASE_3 = np.array([int(f"{bits:b}", OWNERS) for bits in range(2**ROW)], np.int16)
+
+
+def _groups() -> dict[str, np.ndarray]:
+    """For each pattern, whether each square is in it."""
+    rows, places = np.divmod(np.arange(ROWS * ROW), ROW)
+    files = 2 * places + 1 - rows % 2
+    shapes = {
+        "block": [
+            (abs(rows - row - 1.5) < 2) & (abs(files - file - 1.5) < 2)
+            for row in (0, 2, 4)
+            for file in (0, 2, 4)
+        ],
+        "diagonal": [
+            line == number for line in (rows + files, rows - files) for number in np.unique(line)
+        ],
+        "pair of files": [places == place for place in range(ROW)],
+    }
+    return {
+        f"{shape} {' '.join(map(str, np.flatnonzero(group) + 1))}": group
+        for shape, groups in shapes.items()
+        for group in groups
+        if group.sum() >= SHORTEST_DIAGONAL
+    }
+
+
+def _shares(groups: np.ndarray) -> np.ndarray:
+    """A pattern's state is a number in base 3, with a digit for each square. This gives what
+    each row adds to every pattern, by the state of the row."""
+    place_values = groups * OWNERS ** (groups.cumsum(axis=1) - 1).clip(0)
+    digits = np.arange(OWNERS**ROW)[:, None] // OWNERS ** np.arange(ROW) % OWNERS
+    by_row = place_values.reshape(len(groups), ROWS, ROW)
+    return np.ascontiguousarray(np.einsum("sq,grq->rsg", digits, by_row), np.int16)
+
+
+GROUPS = _groups()
+SHARES, FIRST_ROW = _shares(np.array(list(GROUPS.values()))), len(GROUPS)
 # Added up with the weights 1, 2 and 4, these count the rows that men have advanced.
 ROW_BITS = tuple(
     mask_of(*(square for square in range(1, 33) if (square - 1) // 4 >> bit & 1))
@@ -45,24 +80,25 @@ COUNTS = {
 
 @kernel
 def block_features(board: Board, out: Vector) -> None:
-    masks = mine, theirs, kings = unpack(board)
-    for block in range(BLOCKS):
-        out[block] = _state(mine, theirs, SHIFTS[block])
-        out[BLOCKS + block] = _state(mine & kings, theirs & kings, SHIFTS[block]) if kings else 0
-    _write_counts(masks, from_opponents_view(masks), out[2 * BLOCKS :])
+    masks = unpack(board)
+    for group in range(FIRST_ROW):  # the compiler does all the groups at once, in vector code
+        state = 0
+        for row in range(ROWS):
+            state += SHARES[row, _owners(masks, row), group]
+        out[group] = np.int16(state)
+    for row in range(ROWS):
+        out[FIRST_ROW + row] = _owners(masks, row) << ROW | _in_row(masks[2], row)
+    _write_counts(masks, from_opponents_view(masks), out[FIRST_ROW + ROWS :])
 
 
 @helper
-def _state(mine: int, theirs: int, shift: int) -> int:
-    return int(IN_BASE_3[_as_a_byte(mine >> shift)] + 2 * IN_BASE_3[_as_a_byte(theirs >> shift)])
+def _owners(masks: Bitboards, row: int) -> int:
+    return int(np.uint8(IN_BASE_3[_in_row(masks[0], row)] + 2 * IN_BASE_3[_in_row(masks[1], row)]))
 
 
 @helper
-def _as_a_byte(mask: int) -> int:
-    """The first block's four pairs of bits, pushed together."""
-    pairs = mask & BLOCK
-    fours = (pairs | pairs >> 2) & (0xF | 0xF << TWO_ROWS)
-    return (fours | fours >> TWO_ROWS - 4) & 0xFF
+def _in_row(mask: int, row: int) -> int:
+    return int(mask >> ROW * row + row // 2 & ROW_MASK)  # there is a gap after every second row
 
 
 @helper
@@ -96,9 +132,14 @@ def _joined(sizes: tuple[int, int, int], first: int, second: int, third: int) ->
     return state * sizes[2] + min(max(third, 0), sizes[2] - 1)
 
 
+STATES = (
+    {name: OWNERS ** int(group.sum()) for name, group in GROUPS.items()}
+    | {f"row {row + 1}": OWNERS**ROW << ROW for row in range(ROWS)}
+    | {name: math.prod(sizes) for name, sizes in COUNTS.items()}
+)
 BLOCK_BY_BLOCK = FeatureSet(
-    [f"{kind} in block {block + 1}" for kind in ("pieces", "kings") for block in range(BLOCKS)]
-    + list(COUNTS),
+    list(STATES),
     block_features,
-    states=[BLOCK_STATES] * 2 * BLOCKS + [math.prod(sizes) for sizes in COUNTS.values()],
+    settings={"network": {"hidden": 64, "activation": "squared-relu"}},
+    states=list(STATES.values()),
 )

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 
 MAX_REPLAY, MAX_REPLAY_CELLS = 10_000_000, 400_000_000
+MAX_PATIENCE = 100_000
 GAMES_PER_DESCENT = 6  # a game with one descent a turn takes as long as so many greedy ones
 RANDOM_SHARE = 0.6  # of a game of random moves: the most that self-play by descent opens with
 LONGEST_OPENING = 64  # random games may be far longer than real ones
@@ -47,6 +48,8 @@ REPLAY, REPLAY_BYTES = 100_000, 10_000_000  # by default
 class NetworkSettings(SelfPlaySettings, RoundSettings):
     lambda_: Schedule = setting("0.7:0", "how far targets look: 0 one search, 1 the result", 0, 1)
     gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
+    resign: float = setting(0, "if not 0, most games stop soon after a lead of so many points", 0)
+    patience: int = setting(0, "the same, after so many plies of reversible moves", 0, MAX_PATIENCE)
     rivals: float = setting(0, "the share of turns whose next best move is learned from too", 0, 1)
     shortlist: int = setting(0, "with dice, a small network picks so many moves to judge", 0, 1000)
     descents: int = setting(
@@ -80,6 +83,7 @@ def new_actor(
             PrunedExpectimax, pruning_net=pruning_nets[0], shortlist=settings.shortlist
         )
     self_play = SelfPlay(game, settings, seed, network, new_search=search)
+    self_play.resign, self_play.patience = settings.resign, settings.patience
     return Actor(self_play, network, settings.gamma, settings.rivals)
 
 

@@ -23,6 +23,7 @@ from selfplay.support.files import write_atomically
 from selfplay.support.quantities import read_count
 
 MAX_BYTES, MAX_HEADER_BYTES = 2**30, 2**23
+LARGE_ARRAY = 2**20  # for play alone, one of so many numbers is kept in half precision
 LENGTH_BYTES = 8  # a safetensors file begins with the length of its header
 NOT_SAFETENSORS = "it is cut short, damaged, or not a safetensors file"
 
@@ -53,6 +54,8 @@ class Checkpoint:
         state = self.learner.playing_state() if self.plays_only else self.learner.state()
         # safetensors writes a view's memory as it lies, whatever its strides.
         arrays = {name: np.ascontiguousarray(array) for name, array in state.items()}
+        if self.plays_only:
+            arrays = _large_ones_as(arrays, np.float32, np.float16)
         header = self.header()
         metadata = json.dumps({**header, "digest": digest(arrays, header)}, sort_keys=True)
         return safetensors.numpy.save(arrays, {METADATA_KEY: metadata})
@@ -84,6 +87,13 @@ def digest(arrays: Arrays, header: dict[str, Any] | None = None) -> str:
         checksum.update(json.dumps([name, array.dtype.name, array.shape]).encode())
         checksum.update(np.ascontiguousarray(array).data)
     return checksum.hexdigest()
+
+
+def _large_ones_as(arrays: Arrays, old: type, new: type) -> Arrays:
+    return {
+        name: array.astype(new) if array.dtype == old and array.size >= LARGE_ARRAY else array
+        for name, array in arrays.items()
+    }
 
 
 def all_finite(arrays: Arrays) -> bool:
@@ -156,7 +166,7 @@ def _restore(header: dict[str, Any], arrays: Arrays, world: World | None) -> Che
         found = quote(versions.get(part))
         raise InputError(f"it needs version {found} of {name}'s {part}, and this is {now.version}")
     if header["plays_only"]:
-        needed = learner.playing_state()
+        arrays, needed = _large_ones_as(arrays, np.float16, np.float32), learner.playing_state()
         arrays |= {name: array for name, array in learner.state().items() if name not in needed}
     learner.restore(arrays, header["episodes"])
     return Checkpoint(plan, learner, float(header["seconds"]), header["plays_only"])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import selfplay
-from games.checkers.board import rotated, unpack
+from games.checkers.board import mask_of, rotated, unpack
 from games.checkers.moves import all_victims
 from games.checkers.samuel_features import TERMS, add_terms
 from games.checking.perft import perft
@@ -271,9 +271,17 @@ def test_a_safe_move_is_one_after_which_the_piece_cannot_be_jumped():
         here = here if here.result is None else GAME.start
 
 
-def test_a_block_has_a_state_for_its_own_eight_squares_and_no_others():
-    game = selfplay.world("checkers")
-    positions = [game.position(f"B:WK1:BK{square}") for square in range(3, 33)]
-    middle = selfplay.features(positions, "blocks")[:, 4].tolist()
-    inside = [square for square, state in enumerate(middle, 3) if middle.count(state) == 1]
-    assert inside == [10, 11, 14, 15, 18, 19, 22, 23]
+def test_a_pattern_has_a_state_for_each_way_to_fill_its_own_squares():
+    rows = selfplay.generate(GAME, "random", 30, features="blocks")
+    masks = [unpack(board) for board in rows["board"]]
+    for name, states in zip(GAME.features["blocks"].names, rows["features"].T, strict=True):
+        numbers = [int(word) for word in name.split() if word.isdigit()]
+        is_row = name.startswith("row")
+        if numbers:
+            squares = mask_of(
+                *(range(4 * numbers[0] - 3, 4 * numbers[0] + 1) if is_row else numbers)
+            )
+            fillings = [tuple(mask & squares for mask in each[: 2 + is_row]) for each in masks]
+            pairs = set(zip(fillings, states, strict=True))
+            assert len(pairs) == len(set(fillings)) == len(set(states)) > 10
+    assert {"block 10 11 14 15 18 19 22 23", "diagonal 2 6 9 13"} < {*GAME.features["blocks"].names}

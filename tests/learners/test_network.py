@@ -7,6 +7,7 @@ import selfplay
 from games.compiled import kernel
 from games.compiled.arrays import Vector
 from games.core.position import Position
+from learners.evaluator import FunctionEvaluator
 from learners.learner import TrainingSlice
 from learners.network.fitting.model import SoapState, new_soap_state
 from learners.network.fitting.soap import WARM_UP_STEPS, Soap
@@ -17,7 +18,7 @@ from learners.network.rounds import Experience
 from learners.network.td_gammon import TdGammon
 from learners.network.weights import Weights
 from learners.schedule import Budget
-from learners.self_play import lambda_returns
+from learners.self_play import SelfPlay, lambda_returns
 from learners.workers import Workers
 
 torch.set_num_threads(1)
@@ -98,6 +99,33 @@ def test_with_lambda_one_each_seat_learns_its_own_result(game):
         assert len(points) == referee.history.ply
         assert points[::-2] == pytest.approx(-referee.points, abs=1e-5)
         assert points[-2::-2] == pytest.approx(referee.points, abs=1e-5)
+
+
+def checkers_games(count, **settings):
+    """Self-play on material alone. Yields it after each game."""
+    game = selfplay.world("checkers")
+    resolved = NetworkLearner.resolve(game, settings)
+    self_play = SelfPlay(game, resolved, 1, FunctionEvaluator(game.material))
+    self_play.resign, self_play.patience = resolved.resign, resolved.patience
+    self_play.schedule(np.zeros(count))
+    for number in range(count):
+        self_play.play(0, number)
+        yield self_play
+
+
+def test_a_random_move_must_be_within_the_tolerance():
+    def explored(tolerance):
+        games = checkers_games(30, epsilon=1, random_plies=0, tolerance=tolerance, resign=0)
+        return np.concatenate([game.explored[: game.referee.history.ply].copy() for game in games])
+
+    assert explored(0).mean() > explored(1e-9).mean() + 0.05 > 0.1
+
+
+@pytest.mark.parametrize(("resign", "patience"), [(0.001, 0), (0, 1)])
+def test_most_dull_games_are_adjudicated_and_some_are_played_out(resign, patience):
+    games = checkers_games(300, resign=resign, patience=patience, epsilon=0)
+    assert 0.05 < np.mean([game.referee.over for game in games]) < 0.8
+    assert all(game.referee.over for game in checkers_games(20, resign=0, patience=0))
 
 
 def test_a_rival_is_the_next_best_move_and_is_given_the_same_roll():

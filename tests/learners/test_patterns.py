@@ -10,6 +10,8 @@ import pytest
 import torch
 
 import selfplay
+from learners.network.fitting.pattern_rows import PatternRows
+from learners.network.pattern_network import PatternWeights
 from learners.patterns.layout import patterns_of
 from selfplay.storage.checkpoint import Checkpoint
 
@@ -118,6 +120,35 @@ def test_the_running_sums_are_those_of_the_rows_whatever_came_before():
             network.value(board)
             sums = rows.sum(axis=0) + state["layer0.biases"]
             assert rows.any() and network.layers[0].sums == pytest.approx(sums, abs=1e-4)
+
+
+def test_a_rows_step_does_not_grow_with_the_boards_that_use_it():
+    game = example("hex.py@size=5")
+
+    def longest_step(boards):
+        weights = PatternWeights.for_patterns(patterns_of(game), [64, 1])
+        layer = PatternRows(
+            patterns_of(game), weights, np.zeros((weights.sizes[0], 2), "f4"), boards
+        )
+        layer.forward(np.tile(game.rules.start, (boards, 1)))
+        layer.backward(np.ones((boards, 64), "f4"), 0.01)
+        return abs(layer.weights).max()
+
+    assert (
+        longest_step(1000) == pytest.approx(longest_step(100), rel=0.02) and longest_step(100) > 0
+    )
+
+
+def test_a_large_network_for_play_alone_takes_half_the_room_and_plays_alike():
+    run = selfplay.train("checkers", games=2000)
+    whole = Checkpoint.load(run.checkpoint)
+    dataclasses.replace(whole, plays_only=True).save(Path("slim.safetensors"))
+    assert Path("slim.safetensors").stat().st_size < 9 * 2**20
+    before, after = (
+        {str(one.move): one.value for one in selfplay.rate_moves(agent, whole.plan.world.start)}
+        for agent in (run, "slim.safetensors")
+    )
+    assert after == pytest.approx(before, abs=1e-3) and len(set(after.values())) == 7
 
 
 def test_a_run_with_patterns_repeats_resumes_and_widens(cli):

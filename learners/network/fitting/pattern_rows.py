@@ -1,6 +1,7 @@
 """Sparse updates for a first layer of patterns. A step touches only the rows that its boards use.
 
-Each row has a step size of its own, as in RMSProp, so that rare states learn as fast as common.
+A row follows the mean gradient of the boards that use it, scaled as in RMSProp, so that rare states
+learn as fast as common. With the sum, the common rows would overshoot together, and kill units.
 """
 
 import math
@@ -17,6 +18,7 @@ from learners.patterns.layout import Patterns
 
 MEETINGS_FOR_A_ROW = 8
 SQUARE_MEMORY = 0.99
+RATE_FACTOR = 2  # a mean of noisy gradients is short, beside the steps of the other layers
 EPSILON = 1e-30
 
 
@@ -31,6 +33,7 @@ class PatternRows(Compiled):
     used: IntTable  # for each board of the batch, the row of each pattern
     sums: Matrix
     touched: Ints  # the rows that the batch uses, once each
+    uses: Indices  # for each of those, by how many boards; otherwise 0
     steps: Vector  # for each of those, its squared gradients and then its step size; otherwise 0
 
     def __init__(
@@ -42,6 +45,7 @@ class PatternRows(Compiled):
         self.used = np.empty((batch, len(patterns.firsts)), np.int64)
         self.sums = aligned_zeros(batch, len(self.biases))
         self.touched = np.empty(len(self.weights) + 1, np.int64)
+        self.uses = np.zeros(len(self.weights), np.int32)
         self.steps = np.zeros(len(self.weights), np.float32)
 
     @kernel
@@ -59,20 +63,22 @@ class PatternRows(Compiled):
     @kernel
     def backward(self, gradients: Matrix, rate: float) -> None:
         """A step down the `gradients` of those sums."""
-        steps, touched, count = self.steps, self.touched, 0
+        steps, uses, touched, count = self.steps, self.uses, self.touched, 0
         for sample in range(len(gradients)):
-            square = EPSILON + dot(gradients[sample], gradients[sample])
+            square = dot(gradients[sample], gradients[sample])
             for row in self.used[sample]:
                 touched[count] = row
-                count += steps[np.uint64(row)] == 0
+                count += uses[np.uint64(row)] == 0
+                uses[np.uint64(row)] += 1
                 steps[np.uint64(row)] += square
         for row in touched[:count]:
-            steps[row] = _step_size(self.squares[row], steps[row] / len(self.biases), rate)
+            square = steps[row] / (len(self.biases) * uses[row])
+            steps[row] = _step_size(self.squares[row], square, RATE_FACTOR * rate) / (uses[row] + 1)
         steps[NO_ROW] = 0
         for sample in range(len(gradients)):
             _descend(self, self.used[sample], gradients[sample])
         for row in touched[:count]:
-            steps[row] = 0
+            steps[row] = uses[row] = 0
 
 
 @helper
