@@ -68,6 +68,7 @@ CHECKERS = Game(
                 "round": 256,
                 "batch": 1024,
             },
+            against="pretrained",
         ),
         "linear": Recipe(10_000, {"features": "samuel", "depth": 2}),
         "samuel": Recipe(5_000, {"epsilon": 0, "features": "samuel"}),

@@ -69,3 +69,12 @@ def test_a_slow_opponent_plays_few_games():
 def test_the_runs_of_a_sweep_share_an_opponent():
     runs = selfplay.sweep(HEX, seeds=2, games=16).runs
     assert {run.last["measure"] for run in runs} == {"points a game against mcts@simulations=100"}
+
+
+def test_checkers_is_measured_against_the_shipped_agent_unless_it_began_otherwise():
+    run = selfplay.train("checkers", games=16, settings={"features": "squares"}, out="run")
+    assert {row["measure"] for row in run.metrics} == {"points a game against pretrained"}
+    rows = Path("run/metrics.jsonl")
+    rows.write_text(rows.read_text().replace("pretrained", "material"))
+    extended = selfplay.train(resume="run", games=32)
+    assert extended.metrics[-1]["measure"] == "points a game against material"
