@@ -67,7 +67,7 @@ def matches() -> Figures:
     ):
         agents = [selfplay.agent(name, game) for name in names]
         truth = selfplay.match(game, *agents, 400_000, seed=SEEDS)
-        found = [selfplay.match(game, *agents, games, seed=seed) for seed in range(SEEDS)]
+        found = [selfplay.match(game, *agents, games, judge="none", seed=n) for n in range(SEEDS)]
         yield f"{label}: score and Elo", covered((m.score_interval for m in found), truth.score)
         points = (match.points_interval for match in found)
         yield f"{label}: points", covered(points, truth.points_per_game)

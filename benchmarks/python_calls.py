@@ -110,7 +110,8 @@ def records() -> Figures:
         "checkers random random --games 20000",
         "tic-tac-toe pretrained random --games 100000",
     ):
-        commands = [f"match {match}", f"match {match} --record {match.split()[-1]} --force"]
+        plain = f"match {match} --judge none"
+        commands = [plain, f"{plain} --record {match.split()[-1]} --force"]
         alone, recorded = (min(run(one).cpu_seconds for _ in range(3)) for one in commands)
         yield (
             match.split(" --")[0],

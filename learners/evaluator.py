@@ -15,6 +15,11 @@ class Evaluator(Compiled):
         raise NotImplementedError
 
     @kernel
+    def win_margin(self, board: Board) -> float:
+        """Its chance to win, less its chance to lose. From the points alone this is a guess."""
+        return min(max(self.value(board), -1.0), 1.0)
+
+    @kernel
     def reset(self) -> None:
         """Forget earlier boards, so that what follows does not depend on them even by rounding."""
 

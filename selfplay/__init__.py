@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from selfplay.analysis.evaluate import evaluate
     from selfplay.analysis.inspect import inspect
     from selfplay.analysis.moves import judge_games, rate_moves
+    from selfplay.analysis.rollout import rollout
     from selfplay.analysis.solve import solve
     from selfplay.analysis.watch import watch
     from selfplay.experiments.runner import reproduce

@@ -19,6 +19,7 @@ from learners.network.outcomes import (
     Outcomes,
     change_sides,
     expected_points,
+    expected_sign,
     put_in_order,
     rule_out,
     write_certainty,
@@ -131,6 +132,11 @@ class Network(Evaluator):
         rule_out(self.outcomes, worst, best, chances)
         put_in_order(self.outcomes, chances)
         return expected_points(self.outcomes, chances)
+
+    @kernel
+    def win_margin(self, board: Board) -> float:
+        self.value(board)
+        return expected_sign(self.outcomes, self.chances)
 
     @kernel
     def back_up(

@@ -30,6 +30,15 @@ def expected_points(outcomes: Outcomes, chances: Vector) -> float:
 
 
 @helper
+def expected_sign(outcomes: Outcomes, chances: Vector) -> float:
+    results = outcomes.results
+    sign: float = np.sign(results[0])
+    for gap in range(len(results) - 1):
+        sign += chances[gap] * (np.sign(results[gap + 1]) - np.sign(results[gap]))
+    return sign
+
+
+@helper
 def rule_out(outcomes: Outcomes, worst: int, best: int, chances: Vector) -> None:
     """Give no chance to the results below `worst` and above `best`."""
     for gap in range(len(chances)):

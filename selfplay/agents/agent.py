@@ -36,6 +36,11 @@ class Traits:
     is_python: bool = False
     """Whether its player is a `PythonPlayer`."""
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether a move takes many times as long as a greedy one in compiled code."""
+        return self.is_python or self.search not in ("", "depth 1")
+
 
 class Agent:
     """It makes a player, or a policy for a task, for each thread that asks."""

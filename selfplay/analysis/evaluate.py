@@ -28,6 +28,7 @@ from learners.tasks.episodes import (
 from learners.workers import Workers, current_stop_flag
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
+from selfplay.matches.judges import NO_JUDGE
 from selfplay.matches.match import MAX_GAMES, MatchResult, Progress, match
 from selfplay.matches.openings import Openings
 from selfplay.matches.pairs import Matchup
@@ -68,6 +69,7 @@ def evaluate(
     agent: AgentLike,
     games: int | str | None = None,
     *,
+    judge: AgentLike = None,
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -78,8 +80,10 @@ def evaluate(
     agent = find_agent(agent, world)
     if isinstance(world, Game):
         options: dict[str, Any] = {"seed": seed, "workers": workers, "scheduler": scheduler}
+        options["progress"] = progress
+        judges = {"random": judge or NO_JUDGE}  # against it, the dice have little say
         matches = [
-            match(world, agent, other, games, progress=progress, **options)
+            match(world, agent, other, games, judge=judges.get(other, judge), **options)
             for other in world.baselines or ["random"]
         ]
         judged = min(matches[0].games, MAX_JUDGED_GAMES)
@@ -88,6 +92,8 @@ def evaluate(
                 matches, loss_per_move(agent, judged, derive_seed(seed, "judged"), pool)
             )
     assert isinstance(world, Task)
+    if judge is not None:
+        raise InputError(f"{world.name} has no dice to judge: leave out --judge")
     count = FEWEST_EPISODES if games is None else read_count(games, "episodes", high=MAX_GAMES)
     seed = derive_seed(read_seed(seed), "evaluation")
     with Workers(workers) as pool:

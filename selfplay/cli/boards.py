@@ -1,13 +1,17 @@
-"""Showing boards, moves and their values."""
+"""Boards, dice, moves and their values."""
 
+import contextlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 
 import click
 
 from games.core.drawing import View
+from games.core.game import Game
 from games.core.position import Move, Position
+from games.errors import InputError, quote
 from selfplay.analysis.moves import LOSE, RatedMove
 from selfplay.cli.output import printable, say, say_table
 
@@ -29,6 +33,22 @@ def show_board(
         drawing = click.unstyle(drawing)
     encoding = sys.stdout.encoding or "ascii"
     click.echo(f"\n{drawing}\n".encode(encoding, "replace").decode(encoding))
+
+
+def read_dice(text: str | None, game: Game) -> tuple[int, ...]:
+    numbers = re.findall("-?[0-9]{1,3}", re.sub(r"(?<=[0-9])-", " ", text or ""))
+    for reading in (numbers, "".join(numbers).replace("-", "")):  # `3,1`, or else `31`
+        dice = tuple(map(int, reading))
+        if re.fullmatch(r"[-0-9,\s]*", text or ""):
+            with contextlib.suppress(InputError):
+                game.roll_number(dice)
+                return dice
+    if not game.has_dice:
+        raise InputError(f"{game.name} has no dice: leave out --dice")
+    example = ",".join(map(str, next(iter(game.first_rolls or game.rolls))))
+    raise InputError(
+        f"give a roll, such as --dice {example}" + (f", not {quote(text)}" if text else "")
+    )
 
 
 def write_dice(dice: Sequence[int]) -> str:

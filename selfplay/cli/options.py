@@ -22,6 +22,13 @@ def agent(name: str, shown: str = "AGENT", **extra: Any) -> Callable[[F], F]:
 force = click.option(
     "--force", is_flag=True, help="Make way, if the file or folder to write exists."
 )
+judge = click.option(
+    "--judge",
+    metavar="AGENT",
+    shell_complete=completion.agents,
+    help="With dice: whose values take out the luck, or none.  [default: pretrained, if it pays]",
+)
+position = click.option("--position", metavar="TEXT", help="The position.  [default: the start]")
 plain = click.option("--ascii", "plain", is_flag=True, help="Draw boards in ASCII, without colour.")
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."

@@ -5,6 +5,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +18,15 @@ from games.world import World
 from learners.workers import Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
+from selfplay.matches.judges import find_judge
 from selfplay.matches.openings import Openings
-from selfplay.matches.pairs import Matchup, PairResults, pair_scores
+from selfplay.matches.pairs import (
+    Matchup,
+    PairResults,
+    adjusted_points,
+    adjusted_scores,
+    pair_scores,
+)
 from selfplay.matches.sprt import Sprt, SprtResult, read_hypotheses
 from selfplay.storage.records import write_batches
 from selfplay.support.cluster import open_workers
@@ -64,6 +72,12 @@ class MatchResult(Displayed):
     repeatable: bool
     """False if an agent plays by the clock, so that the seed does not decide the result."""
     sprt: SprtResult | None = None
+    judge: str | None = None
+    """The agent whose values took the luck out of the adjusted figures, if there are any."""
+    adjusted_points_per_game: float | None = None
+    adjusted_interval: Interval | None = None
+    adjusted_score: float | None = None
+    adjusted_score_interval: Interval | None = None
 
 
 def match(
@@ -74,6 +88,7 @@ def match(
     *,
     sprt: str | Sequence[float] | None = None,
     normalised: bool = False,
+    judge: AgentLike = None,
     record: PathLike | None = None,
     force: bool = False,
     seed: int = 0,
@@ -86,13 +101,14 @@ def match(
     check_callback(progress or print, "progress")
     if normalised and sprt is None:
         raise InputError("--normalised describes the bounds of --sprt: give those too")
-    test = None if sprt is None else Sprt(read_hypotheses(sprt, normalised))
+    hypotheses = None if sprt is None else read_hypotheses(sprt, normalised)
     limit = MAX_GAMES if record is None else MAX_RECORDED_GAMES
-    default = min(DEFAULT_SPRT_GAMES, limit) if test else default_games(game)
+    default = min(DEFAULT_SPRT_GAMES, limit) if hypotheses else default_games(game)
     count = read_count(default if games is None else games, "games", high=limit)
-    matchup = Matchup(
-        game, (find_agent(first, game), find_agent(second, game)), seed, record is not None
-    )
+    agents = find_agent(first, game), find_agent(second, game)
+    judge = find_judge(game, judge, agents, count)
+    matchup = Matchup(game, agents, seed, record is not None, judge)
+    test = None if hypotheses is None else Sprt(hypotheses, is_adjusted=judge is not None)
     parts: list[PairResults] = []
     claim = (
         contextlib.nullcontext() if record is None else claimed(as_path(record, "record"), force)
@@ -120,7 +136,7 @@ def default_games(game: Game, without_a_deck: int = DEFAULT_GAMES) -> int:
 def play_match(
     game: Game, agents: tuple[Agent, Agent], games: int, seed: int, workers: Workers
 ) -> MatchResult:
-    matchup = Matchup(game, agents, seed)
+    matchup = Matchup(game, agents, seed, judge=find_judge(game, None, agents))
     return summarise(matchup, PairResults.join(list(_play(matchup, games, workers))))
 
 
@@ -170,4 +186,16 @@ def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
         void_pairs=len(played.faults),
         faults=played.faults,
         repeatable=not any(agent.traits.uses_clock for agent in matchup.agents),
+        **(_adjusted(matchup.judge, pairs, results) if matchup.judge else {}),
     )
+
+
+def _adjusted(judge: Agent, pairs: np.ndarray, results: Sequence[int]) -> dict[str, Any]:
+    points, scores = Sample(adjusted_points(pairs)), Sample(adjusted_scores(pairs))
+    return {
+        "judge": judge.name,
+        "adjusted_points_per_game": float(points.mean),
+        "adjusted_interval": points.smooth_interval(results[0], results[-1]),
+        "adjusted_score": float(scores.mean),
+        "adjusted_score_interval": scores.smooth_interval(0, 1),
+    }

@@ -12,9 +12,11 @@ from games.core.game import Game
 from games.core.referee import Referee
 from games.core.transcript import Line, Transcript
 from learners.players import Player, play_game
+from learners.search.luck import POINTS, WIN_MARGIN, Luck
 from learners.workers import Workers, current_stop_flag
 from selfplay.agents.agent import Agent, playing_together
 from selfplay.agents.python_players import EngineFault, PythonPlayer
+from selfplay.matches.judges import judging
 from selfplay.matches.openings import Opening, Openings
 
 Log = tuple[Boards, IntTable]
@@ -29,6 +31,7 @@ PAIR = np.dtype(
         ("moves", np.int64, 2),  # by each agent
         ("left_to_chance", np.bool_),  # whether dice or random choices had a say
         ("void", np.bool_),
+        ("luck", np.float64, 2),  # the first agent's mean POINTS and WIN_MARGIN, or 0 if unjudged
     ]
 )
 
@@ -36,6 +39,15 @@ PAIR = np.dtype(
 def pair_scores(pairs: np.ndarray) -> Reals:
     """The share of each pair's games that the first agent won, with a draw as half."""
     return np.asarray((np.sign(pairs["points"]).mean(axis=1) + 1) / 2)
+
+
+def adjusted_scores(pairs: np.ndarray) -> Reals:
+    """The same with the luck taken out, so that one may lie beyond 0 or 1."""
+    return np.asarray(pair_scores(pairs) - pairs["luck"][:, WIN_MARGIN] / 2)
+
+
+def adjusted_points(pairs: np.ndarray) -> Reals:
+    return np.asarray(pairs["points"].mean(axis=1) - pairs["luck"][:, POINTS])
 
 
 @dataclass(frozen=True)
@@ -80,6 +92,8 @@ class Matchup:
     agents: tuple[Agent, Agent]
     seed: int
     logged: bool = False
+    judge: Agent | None = None
+    """Of the luck."""
 
     def stream(self, workers: Workers, numbers: range, openings: Openings) -> Iterator[PairResults]:
         self.play(range(0), [])  # compiles in this thread, which Ctrl-C can interrupt
@@ -92,12 +106,12 @@ class Matchup:
     def play(self, numbers: range, openings: Sequence[Opening]) -> PairResults:
         referee, stop_flag = Referee(self.game.rules, self.seed), current_stop_flag()
         pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
-        with playing_together(self.agents) as (first, second):
+        with playing_together(self.agents) as players, judging(self.game, self.judge) as luck:
             for index, (number, opening) in enumerate(zip(numbers, openings, strict=True)):
                 if stop_flag.is_set:
                     break
                 try:
-                    pairs[index], log = self._play_pair(referee, (first, second), number, opening)
+                    pairs[index], log = self._play_pair(referee, players, luck, number, opening)
                 except EngineFault as fault:
                     pairs[index]["void"], log = True, []
                     faults.append(str(fault))
@@ -108,6 +122,7 @@ class Matchup:
         self,
         referee: Referee,
         players: Sequence[Player | PythonPlayer],
+        luck: Luck | None,
         number: int,
         opening: Opening,
     ) -> tuple[tuple[Any, ...], list[Log]]:
@@ -119,6 +134,7 @@ class Matchup:
         loop: Any = cast(Any, play_game).py_func if in_python else play_game
         history, stop_flag, thinking = referee.history, current_stop_flag(), np.zeros(2, np.int64)
         points, fingerprints, moves, draws, log = [], [], [0, 0], 0, []
+        mean_luck = np.zeros(2)
         for seat in range(2):  # the first agent's
             referee.begin(self.game.rules.start, number)
             referee.policy_rng.restart(2 * number + seat)
@@ -133,6 +149,9 @@ class Matchup:
             if self.logged:
                 ply = history.ply
                 log.append((history.boards[: ply + 1].copy(), referee.played[:ply].copy()))
+            if luck and not stop_flag.is_set:
+                luck.add_up(referee, self.game.rules.first_roll_probabilities)
+                mean_luck += luck.total / (-2 if seat else 2)
         return (
             points,
             fingerprints,
@@ -141,6 +160,7 @@ class Matchup:
             moves,
             draws > 0,
             False,
+            mean_luck,
         ), log
 
     def transcripts(self, played: PairResults) -> Iterator[Transcript]:

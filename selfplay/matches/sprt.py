@@ -11,13 +11,15 @@ from numpy.typing import ArrayLike
 
 from games.compiled.arrays import Reals
 from games.errors import InputError, quote
-from selfplay.matches.pairs import PairResults, pair_scores
+from selfplay.matches.pairs import PairResults, adjusted_scores, pair_scores
 from selfplay.support.statistics import ELO_PER_LOGIT, expected_score
 
 ERROR_RATE = 0.05  # of the sequential test, for each kind of error
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 EMPTY_COUNT = 1e-3  # stands in for an outcome that has not occurred
 BISECTIONS, REFINEMENTS = 50, 10
+FEWEST_ADJUSTED = 20  # fewer pairs say too little of their variance
+UNSEEN_SQUARE = 0.25**2  # stands in for a pair that differs from all so far
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,22 @@ class Hypotheses:
         low, high = (self._likeliest(seen / seen.sum(), elo) for elo in (self.low, self.high))
         return float(seen @ np.log(high / low))
 
+    def normal_log_likelihood_ratio(self, adjusted: "Moments", raw: "Moments") -> float:
+        """The same for pairs with their luck taken out, which are about normally distributed.
+
+        Normalised Elo keeps its meaning, so its unit comes from the `raw` scores.
+        """
+        deviation = math.sqrt(2 * raw.mean_square_from(raw.mean))
+        low, high = (
+            adjusted.mean_square_from(
+                0.5 + elo * deviation / (2 * ELO_PER_LOGIT)
+                if self.normalised
+                else expected_score(elo)
+            )
+            for elo in (self.low, self.high)
+        )
+        return adjusted.count / 2 * math.log(low / high)
+
     def _likeliest(self, shares: Reals, elo: float) -> Reals:
         scores = np.linspace(0, 1, len(shares))
         if not self.normalised:
@@ -51,6 +69,22 @@ class Hypotheses:
                 shares, scores - 0.5 - lead * spread * (1 + (deviations / spread) ** 2) / 2
             )
         return fitted
+
+
+class Moments:
+    """Of the values so far."""
+
+    def __init__(self) -> None:
+        self.count, self.mean, self._squares = 0, 0.0, UNSEEN_SQUARE
+
+    def add(self, value: float) -> None:
+        """By Welford's method."""
+        self.count, error = self.count + 1, value - self.mean
+        self.mean += error / self.count
+        self._squares += error * (value - self.mean)
+
+    def mean_square_from(self, centre: float) -> float:
+        return self._squares / self.count + (self.mean - centre) ** 2
 
 
 def _tilted(shares: Reals, terms: Reals) -> Reals:
@@ -107,7 +141,8 @@ class Sprt:
     They are then scaled down to the effective sample size, since a replay is no new evidence.
     """
 
-    def __init__(self, hypotheses: Hypotheses) -> None:
+    def __init__(self, hypotheses: Hypotheses, is_adjusted: bool = False) -> None:
+        self.is_adjusted, self._adjusted, self._raw = is_adjusted, Moments(), Moments()
         self.hypotheses, self.llr, self.is_over = hypotheses, 0.0, False
         self._counts = np.zeros(PAIR_OUTCOMES)
         self._copies = collections.Counter[bytes]()
@@ -115,10 +150,14 @@ class Sprt:
 
     def take(self, played: PairResults) -> int:
         """Count pairs until the test is over. Returns how many it took."""
-        scores = pair_scores(played.pairs)
-        for taken, (pair, score) in enumerate(zip(played.pairs, scores, strict=True), 1):
+        rows = zip(
+            played.pairs, pair_scores(played.pairs), adjusted_scores(played.pairs), strict=True
+        )
+        for taken, (pair, score, adjusted) in enumerate(rows, 1):
             self._void_in_a_row = self._void_in_a_row + 1 if pair["void"] else 0
-            if not pair["void"]:
+            if not pair["void"] and self.is_adjusted:
+                self._count_adjusted(float(adjusted), float(score))
+            elif not pair["void"]:
                 self._count(pair, score)
             self.is_over |= self._void_in_a_row == MAX_VOID_IN_A_ROW
             if self.is_over:
@@ -135,6 +174,13 @@ class Sprt:
         mean_copies = self._squared_copies / self._counts.sum()
         self.llr = self.hypotheses.log_likelihood_ratio(self._counts / mean_copies)
         self.is_over = verdict(self.llr) is not None or mean_copies > MAX_MEAN_COPIES
+
+    def _count_adjusted(self, adjusted: float, raw: float) -> None:
+        self._adjusted.add(adjusted)
+        self._raw.add(raw)
+        if self._adjusted.count >= FEWEST_ADJUSTED:
+            self.llr = self.hypotheses.normal_log_likelihood_ratio(self._adjusted, self._raw)
+            self.is_over = verdict(self.llr) is not None
 
     def result(self) -> SprtResult:
         hypotheses = self.hypotheses

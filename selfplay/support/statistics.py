@@ -48,6 +48,13 @@ class Sample:
         low, high = self.t_interval().tolist()
         return allow_for_unseen((low, high), float(self.mean), self.size, (lowest, highest))
 
+    def smooth_interval(self, lowest: float, highest: float) -> Interval:
+        """For values with no rare outcomes to miss, whose mean has a known range."""
+        if self.size <= 1:
+            return lowest, highest
+        low, high = self.t_interval().tolist()
+        return low, high
+
 
 def allow_for_unseen(interval: Interval, mean: float, size: float, bounds: Interval) -> Interval:
     """Twenty draws have no variance, yet do not prove two players equal.

@@ -87,7 +87,7 @@ class TournamentFolder(Folder):
         whole = data[: data.rfind(b"\n") + 1]
         for number, line in enumerate(whole.splitlines(), 1):
             try:
-                row = json.loads(line)
+                row = {"luck": 0, **json.loads(line)}
                 pairs = np.zeros(len(row["void"]), PAIR)
                 for name in PAIR.names or ():
                     pairs[name] = row[name]
@@ -103,7 +103,14 @@ class TournamentFolder(Folder):
 
 
 COUNTS = ("games", "wins", "draws", "losses")
-MATCH_FIGURES = (*COUNTS, "score", "points_per_game", "distinct_games", "void_pairs")
+MATCH_FIGURES = (
+    *COUNTS,
+    "score",
+    "points_per_game",
+    "distinct_games",
+    "void_pairs",
+    "adjusted_points_per_game",
+)
 STANDING_FIGURES = ("games", "score", "points_per_game", "episodes")
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from games.compiled.arrays import Ints
+from games.compiled.arrays import Ints, Reals
 from selfplay.matches.match import MatchResult
-from selfplay.matches.pairs import PairResults, pair_scores
+from selfplay.matches.pairs import PairResults, adjusted_scores, pair_scores
 from selfplay.support.notebooks import Displayed
 from selfplay.tournaments.entrants import Entrant
 from selfplay.tournaments.ratings import Ratings, fit
@@ -57,9 +57,16 @@ def rate(players: Sequence[int], games: Games, anchor: int) -> Ratings:
     scores, openings = {}, []
     for (first, second), played in games.items():
         pairs, copies = played.independent()
-        scores[place[first], place[second]] = pair_scores(pairs), copies
+        scores[place[first], place[second]] = _steadier_scores(pairs), copies
         openings.append(pairs["opening"].tolist())
     return fit(len(players), scores, place[anchor], labels=_label_by_opening(openings))
+
+
+def _steadier_scores(pairs: np.ndarray) -> Reals:
+    """With any luck taken out, unless the match is so lopsided that this only adds scatter."""
+    raw, adjusted = pair_scores(pairs), adjusted_scores(pairs)
+    is_steadier = len(pairs) and adjusted.var() < raw.var() and 0 < adjusted.mean() < 1
+    return adjusted if is_steadier else raw
 
 
 def _label_by_opening(pairings: Sequence[Sequence[int]]) -> Ints | None:

@@ -13,11 +13,13 @@ import numpy as np
 
 from games.core.game import Game
 from games.core.referee import Referee
+from games.core.survey import play_at_random
 from games.randomness import derive_seed
 from learners.workers import JOB_SECONDS, Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.options import join_name
 from selfplay.agents.python_players import EngineFault, PythonPlayer
+from selfplay.matches.judges import judging
 from selfplay.matches.match import MatchResult, summarise
 from selfplay.matches.openings import Openings
 from selfplay.matches.pairs import Matchup, PairResults
@@ -49,11 +51,13 @@ class TournamentRunner:
         game: Game,
         plan: TournamentConfig,
         agents: Sequence[Agent],
+        judge: Agent | None,
         folder: TournamentFolder | None,
         watcher: TournamentWatcher,
     ) -> None:
         self.game, self.plan, self.agents = game, plan, agents
         self.folder, self.watcher = folder, watcher
+        self.judge = judge
         self.parts = folder.read_games() if folder else {}
         self.matches: dict[Key, MatchResult] = {}
 
@@ -61,6 +65,7 @@ class TournamentRunner:
         plan, everyone = self.plan, range(len(self.agents))
         self.watcher.notice(_describe_searches(self.agents))
         self.costs = [_seconds_a_game(self.game, agent) for agent in self.agents]
+        self.referees_cost = SECONDS_A_GAME + _seconds_to_judge(self.game, self.judge)
         main = self._play(MAIN, plan.pairings(), range(plan.pairs), workers)
         ratings = results.rate(everyone, main, plan.anchor)
 
@@ -136,7 +141,7 @@ class TournamentRunner:
         return {key[1:]: PairResults.join(self.parts[key]) for key in keys}
 
     def _seconds_a_pair(self, key: Key) -> float:
-        return 2 * (self.costs[key[1]] + self.costs[key[2]] + SECONDS_A_GAME)
+        return 2 * (self.costs[key[1]] + self.costs[key[2]] + self.referees_cost)
 
     def _cut(self, key: Key, numbers: range) -> list[range]:
         size = max(int(JOB_SECONDS / self._seconds_a_pair(key)), 1)
@@ -145,7 +150,9 @@ class TournamentRunner:
     def _matchup(self, key: Key) -> Matchup:
         # Each pairing has dice of its own, since the ratings take the pairings to be independent.
         seed = derive_seed(self.plan.seed, "tournament {} {} {}".format(*key))
-        return Matchup(self.game, (self.agents[key[1]], self.agents[key[2]]), seed)
+        return Matchup(
+            self.game, (self.agents[key[1]], self.agents[key[2]]), seed, judge=self.judge
+        )
 
     def _openings(self, key: Key) -> Openings:
         """Two agents have one list for both stages, so their final goes on where they left off."""
@@ -181,6 +188,17 @@ def _describe_searches(agents: Sequence[Agent]) -> str:
     searches = collections.Counter(agent.traits.search for agent in agents if agent.traits.search)
     parts = [f"{search} for {count}" for search, count in searches.items()]
     return f"{len(agents)} agents." + (f" Search: {', '.join(parts)}." if parts else "")
+
+
+def _seconds_to_judge(game: Game, judge: Agent | None) -> float:
+    with judging(game, judge) as luck:
+        if luck is None:
+            return 0
+        referee = Referee(game.rules, seed=0)
+        play_at_random(referee, 0)
+        started = time.perf_counter()
+        luck.add_up(referee, game.rules.first_roll_probabilities)
+        return time.perf_counter() - started
 
 
 def _seconds_a_game(game: Game, agent: Agent) -> float:

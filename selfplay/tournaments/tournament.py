@@ -1,6 +1,7 @@
 """Start or resume a tournament."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from games.world import World
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, runs_code
 from selfplay.agents.options import join_name
+from selfplay.matches.judges import find_judge
 from selfplay.matches.match import default_games
 from selfplay.storage.config import OBJECT
 from selfplay.storage.pretrained_files import shipped_checkpoints
@@ -34,6 +36,7 @@ def tournament(
     *,
     gauntlet: bool = False,
     anchor: AgentLike = None,
+    judge: AgentLike = None,
     out: PathLike | None = None,
     force: bool = False,
     resume: PathLike | None = None,
@@ -52,7 +55,7 @@ def tournament(
         saved = TournamentFolder.resuming(resume, out)
         folder, plan = saved, saved.read_config()
         rules = _same_game(game, plan)
-        _check_unchanged(plan, agents, games, gauntlet, anchor, seed)
+        _check_unchanged(plan, agents, games, gauntlet, anchor, seed, judge)
         is_needed = any(e.code or runs_code(join_name(e.source, e.options)) for e in plan.entrants)
         again = enter(rules, agents if is_needed else ())
         given = {entrant.label: (entrant, agent) for group in again for entrant, agent in group}
@@ -66,13 +69,15 @@ def tournament(
     else:
         rules, folder = find_game(game), None if out is None else TournamentFolder(Path(out))
         plan, players = _new_config(rules, agents, games, gauntlet, anchor, seed)
+        plan = dataclasses.replace(plan, judge=_judges_name(judge))
+    judge = _judge_of(rules, plan, players)
     with open_workers(workers, scheduler) as pool, contextlib.ExitStack() as stack:
         if folder and resume is not None:
             stack.enter_context(folder.locked())
         elif folder:
             stack.enter_context(folder.claimed(force, watcher.notice))
             folder.begin(plan, [_file_of(entrant, rules) for entrant in plan.entrants])
-        result = TournamentRunner(rules, plan, players, folder, watcher).run(pool)
+        result = TournamentRunner(rules, plan, players, judge, folder, watcher).run(pool)
         if folder:
             folder.check_in_place()
             save_results(folder.path, result)
@@ -109,6 +114,19 @@ def _new_config(
     if (total := 2 * pairs * len(plan.pairings())) > MAX_GAMES:
         raise InputError(f"that is {total:,} games, and the limit is {MAX_GAMES:,}: lower --games")
     return plan, [agent for group in groups for _, agent in group]
+
+
+def _judges_name(judge: AgentLike) -> str | None:
+    if not (judge is None or isinstance(judge, str | os.PathLike)):
+        raise InputError("a tournament's judge is a name, a run folder or a checkpoint")
+    return None if judge is None else os.fspath(judge)
+
+
+def _judge_of(game: Game, plan: TournamentConfig, players: Sequence[Agent]) -> Agent | None:
+    if plan.judge is not None and (not isinstance(plan.judge, str) or runs_code(plan.judge)):
+        raise InputError("a tournament's judge cannot be code: name a run folder or a checkpoint")
+    # The last snapshot of a run is its best judge.
+    return find_judge(game, plan.judge, players[::-1], 2 * plan.pairs * len(plan.pairings()))
 
 
 def _as_named(agents: Sequence[AgentLike]) -> list[str]:
@@ -161,6 +179,7 @@ def _check_unchanged(
     gauntlet: bool,
     anchor: str | None,
     seed: int | None,
+    judge: AgentLike,
 ) -> None:
     changed = {
         "agents": agents and _as_named(agents) != plan.named,
@@ -168,6 +187,7 @@ def _check_unchanged(
         "--gauntlet": gauntlet and not plan.challengers,
         "--anchor": anchor is not None and _find_anchor(plan.entrants, anchor) != plan.anchor,
         "--seed": seed not in (None, plan.seed),
+        "--judge": _judges_name(judge) not in (None, plan.judge),
     }
     for name in filter(changed.get, changed):
         raise InputError(

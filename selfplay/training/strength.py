@@ -98,7 +98,11 @@ class Yardstick:
         played = play_match(world, (agent, self.opponent), count, seed, workers)
         self.seconds_a_game = (time.perf_counter() - started) / played.games
         measure = f"{POINTS_AGAINST} {self.opponent.name}"
-        return Strength(played.points_per_game, played.points_interval, measure, played.games)
+        if played.adjusted_points_per_game is None or played.adjusted_interval is None:
+            return Strength(played.points_per_game, played.points_interval, measure, played.games)
+        return Strength(
+            played.adjusted_points_per_game, played.adjusted_interval, measure, played.games
+        )
 
     def _rung(self, game: Game) -> tuple[Agent, Strength]:
         """The top of the ladder so far, and its rating.

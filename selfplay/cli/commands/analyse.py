@@ -1,13 +1,11 @@
 """`selfplay analyse`."""
 
-import contextlib
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from games.errors import InputError, quote
+from games.errors import InputError
 from selfplay.cli import completion, options
 from selfplay.cli.output import FAILED, counted, say, say_json, say_table
 
@@ -29,7 +27,7 @@ SECONDS, SECONDS_IN_A_RECORD = 0.5, 0.02  # to think about one position, in a ga
     shell_complete=completion.agents,
     help="Whose opinion.  [default: pretrained]",
 )
-@click.option("--position", metavar="TEXT", help="The position.  [default: the start]")
+@options.position
 @click.option("--dice", metavar="ROLL", help="The roll to play, as in 31.")
 @options.workers
 @options.plain
@@ -62,29 +60,13 @@ def analyse(
             _analyse_position(rules, judge, position, dice, plain, as_json)
 
 
-def _read_dice(text: str | None, game: "Game") -> tuple[int, ...]:
-    numbers = re.findall("-?[0-9]{1,3}", re.sub(r"(?<=[0-9])-", " ", text or ""))
-    for reading in (numbers, "".join(numbers).replace("-", "")):  # `3,1`, or else `31`
-        dice = tuple(map(int, reading))
-        if re.fullmatch(r"[-0-9,\s]*", text or ""):
-            with contextlib.suppress(InputError):
-                game.roll_number(dice)
-                return dice
-    if not game.has_dice:
-        raise InputError(f"{game.name} has no dice: leave out --dice")
-    example = ",".join(map(str, next(iter(game.first_rolls or game.rolls))))
-    raise InputError(
-        f"give a roll, such as --dice {example}" + (f", not {quote(text)}" if text else "")
-    )
-
-
 def _analyse_position(
     game: "Game", judge: "Agent", text: str | None, roll: str | None, plain: bool, as_json: bool
 ) -> None:
     from selfplay.analysis.moves import rate_moves
-    from selfplay.cli.boards import show_board, show_rated
+    from selfplay.cli.boards import read_dice, show_board, show_rated
 
-    position, dice = game.start if text is None else game.position(text), _read_dice(roll, game)
+    position, dice = game.start if text is None else game.position(text), read_dice(roll, game)
     rated = rate_moves(judge, position, dice)
     if as_json:
         moves = [{**vars(move), "position": move.move.position} for move in rated]

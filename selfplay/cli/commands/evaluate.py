@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     help="Games against each baseline, or episodes.  [default: 1000, or 100 to 10,000]",
 )
 @click.option("--watch", is_flag=True, help="For a task: animate one episode in the terminal.")
+@options.judge
 @options.seed
 @options.workers
 @options.scheduler

@@ -27,6 +27,7 @@ TIME_UNITS = {"s": 1, "ms": 1e-3, "us": 1e-6}
     "--sprt", metavar="LOW,HIGH", help="Stop once it is clear whether the lead is LOW or HIGH Elo."
 )
 @click.option("--normalised", is_flag=True, help="Read those bounds as normalised Elo.")
+@options.judge
 @click.option("--record", metavar="FILE", help="Write the games to this file.")
 @options.force
 @options.seed
@@ -60,7 +61,9 @@ def report_match(result: "MatchResult") -> None:
     rows = [
         ("won, drawn, lost", f"{result.wins:,}, {result.draws:,}, {result.losses:,}"),
         ("score", with_interval(result.score, result.score_interval, ".1%")),
+        *_without_luck(result.adjusted_score, result.adjusted_score_interval, ".1%"),
         ("points a game", with_interval(result.points_per_game, result.points_interval, "+.3f")),
+        *_without_luck(result.adjusted_points_per_game, result.adjusted_interval, "+.3f"),
         ("Elo", with_interval(result.elo, result.elo_interval, "+.0f")),
         ("time a move", " against ".join(map(_write_time, result.seconds_per_move))),
     ]
@@ -75,6 +78,14 @@ def report_match(result: "MatchResult") -> None:
         say("  An agent plays by the clock, so the same seed may give another result.")
     if 2 * result.independent_pairs < result.games:
         say(f"  Some games repeat, so the evidence is {result.independent_pairs:,} distinct pairs.")
+
+
+def _without_luck(
+    mean: float | None, interval: tuple[float, float] | None, form: str
+) -> list[tuple[str, str]]:
+    if mean is None or interval is None:
+        return []
+    return [("  without luck", with_interval(mean, interval, form))]
 
 
 def _write_time(seconds: float) -> str:

@@ -22,6 +22,7 @@ MAX_CROSS_TABLE = 24
 @click.option(
     "--anchor", metavar="AGENT", help="Whose rating is 0.  [default: a baseline, or the last]"
 )
+@options.judge
 @click.option("--out", metavar="FOLDER", help="Keep the results here, as they arrive.")
 @options.force
 @click.option("--resume", metavar="FOLDER", help="Go on with a tournament.")
@@ -58,6 +59,8 @@ def _report(result: "TournamentResult") -> None:
         f"{result.games:,} games ({result.distinct_games:,} distinct)."
         f" Ratings are relative to {result.anchor}."
     )
+    if judge := next((match.judge for match in result.matches), None):
+        say(f"They are without luck, as {judge} judges it. Scores and points are as played.")
     if result.void_pairs:
         say(f"Void pairs, in which an outside engine failed: {result.void_pairs:,}")
     if not all(match.repeatable for match in result.matches):
