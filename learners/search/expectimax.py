@@ -1,7 +1,8 @@
 """Expectimax search, for games with dice: take the best move, and average over the rolls.
 
 At depth 1 this is the greedy player. Deeper, each turn multiplies the work by all the rolls and all
-their moves, so a move filter lets only those with the best static values be searched further.
+their moves. So a move filter lets only the best moves go on to the next depth, and narrows as it
+goes. The search ends once one move is left, which saves its time for the close decisions.
 """
 
 import math
@@ -9,7 +10,8 @@ import math
 import numpy as np
 
 from games.compiled import helper, kernel
-from games.compiled.arrays import Board, Boards, Ints, IntTable, Reals, RealTable
+from games.compiled.arrays import Board, Boards, Reals, RealTable
+from games.compiled.clock import nanoseconds
 from games.core.game import Game
 from games.core.history import History, pop, result_after, seat_to_move
 from games.core.referee import Referee
@@ -19,14 +21,15 @@ from learners.evaluator import Evaluator
 from learners.search.base import Search, begin_search, must_stop, note_leaf
 
 MAX_DICE_DEPTH = 6
-CANDIDATES, MARGIN = 6, 0.15
+CANDIDATES, MARGIN = 6, 0.15  # for depth 2
+# Each further depth divides those by these. Replies get a filter that is narrower still.
+FEWER, NARROWER, FEWER_REPLIES = 2, 3, 4
 
 
 class Expectimax(Search):
     candidates: int  # at most so many moves are followed,
     margin: float  # and none that trails the best by more points than this
-    ratings: RealTable  # for each depth, the values of the moves in hand
-    followed: IntTable  # and 1 for those that were followed
+    ratings: RealTable  # the values of the moves in hand: at the root, and then by the depth left
 
     def __init__(
         self,
@@ -40,22 +43,18 @@ class Expectimax(Search):
         super().__init__(rules, evaluator, depth, seconds)
         self.candidates, self.margin = candidates, margin
         self.stack = rules.new_boards((depth - 1) * rules.max_moves)
-        self.ratings = np.empty((depth + 1, rules.max_moves))
-        self.followed = np.empty((depth + 1, rules.max_moves), np.int64)
+        self.ratings = np.empty((depth, rules.max_moves))
 
     @kernel
     def choose(self, referee: Referee) -> int:
         begin_search(self)
         history, moves = referee.history, referee.moves[: referee.count]
-        deepest = 1 if len(moves) == 1 and not self.multi_pv else self.depth  # no choice to weigh
-        for depth in range(1 if self.time_limit or self.node_limit else deepest, deepest + 1):
-            self.rate(history, moves, depth, self.multi_pv)
-            if self.stopped:
-                break
-            self.depth_reached = depth
-            for move in range(len(moves)):
-                self.values[move] = self.ratings[depth, move]
-        choice = random_argmax(self.values[: len(moves)], referee.policy_rng)
+        values = self.values[: len(moves)]
+        self.nodes, self.depth_reached = len(moves), 1
+        self.static_values(history, moves, values)
+        if self.depth > 1:
+            self.deepen_while_close(history, moves, values)
+        choice = random_argmax(values, referee.policy_rng)
         # An average over rolls has no single leaf, so learners get the board after the move.
         sign = sign_for_mover(history.rules, moves[choice])
         note_leaf(self, moves[choice], sign, result_after(history, moves[choice]))
@@ -63,31 +62,45 @@ class Expectimax(Search):
         return choice
 
     @kernel
-    def rate(self, history: History, moves: Boards, depth: int, unfiltered: bool) -> float:
-        """Fill `ratings[depth]`, and return the best. Moves that are filtered out get -inf."""
-        ratings, followed = self.ratings[depth, : len(moves)], self.followed[depth]
+    def deepen_while_close(self, history: History, moves: Boards, values: Reals) -> None:
+        deeper, candidates, margin = self.ratings[0, : len(moves)], self.candidates, self.margin
+        is_one_pass = self.multi_pv and not (self.time_limit or self.node_limit)
+        nanoseconds_a_move = 0  # as foreseen for the next depth
+        for depth in range(self.depth if is_one_pass else 2, self.depth + 1):
+            _copy(values, deeper)
+            kept = len(moves) if self.multi_pv else _filter(deeper, candidates, margin)
+            started = nanoseconds()
+            is_too_dear = 0 < self.time_limit < started - self.started + kept * nanoseconds_a_move
+            if is_too_dear or (kept <= 1 and not self.multi_pv):
+                return
+            self.deepen(history, moves, deeper, depth)
+            if self.stopped:
+                return
+            _copy(deeper, values)
+            nanoseconds_a_move = (nanoseconds() - started) // kept * len(history.rules.rolls)
+            candidates, margin = max(candidates // FEWER, 2), margin / NARROWER
+            self.depth_reached = depth
+
+    @kernel
+    def deepen(self, history: History, moves: Boards, ratings: Reals, depth: int) -> None:
+        """Search the moves that have passed the filter."""
+        for move in range(len(moves)):
+            if ratings[move] > -math.inf:
+                sign = sign_for_mover(history.rules, moves[move])
+                ratings[move] = sign * self.chance_node(history, moves[move], depth - 1)
+
+    @kernel
+    def best_reply(self, history: History, moves: Boards, depth: int) -> float:
+        ratings = self.ratings[depth, : len(moves)]
         if self.node_limit:
             self.nodes += len(moves) - 1
             if must_stop(self):  # which counts the last
                 return 0
         self.static_values(history, moves, ratings)
-        best = -math.inf
-        for move in range(len(moves)):
-            followed[move] = 0
-            best = max(best, ratings[move])
-        if depth == 1:
-            return best
-        floor, best = -math.inf if unfiltered else best - self.margin, -math.inf
-        for _ in range(len(moves) if unfiltered else min(self.candidates, len(moves))):
-            move = _best_not_followed(ratings, followed)
-            if ratings[move] < floor:
-                break
-            sign, followed[move] = sign_for_mover(history.rules, moves[move]), 1
-            ratings[move] = sign * self.chance_node(history, moves[move], depth - 1)
-            best = max(best, ratings[move])
-        for move in range(len(moves)):
-            ratings[move] = ratings[move] if followed[move] else -math.inf
-        return best
+        if depth > 1:
+            _filter(ratings, max(self.candidates // FEWER_REPLIES, 1), self.margin / NARROWER)
+            self.deepen(history, moves, ratings, depth)
+        return float(ratings[ratings.argmax()])
 
     @kernel
     def static_values(self, history: History, moves: Boards, ratings: Reals) -> None:
@@ -105,8 +118,8 @@ class Expectimax(Search):
         for roll in range(len(rules.rolls) if points is None else 0):
             if not must_stop(self):
                 count = legal_moves(rules, board, roll, after)
-                total += rules.roll_probabilities[roll] * self.rate(
-                    history, after[:count], depth, False
+                total += rules.roll_probabilities[roll] * self.best_reply(
+                    history, after[:count], depth
                 )
         pop(history)
         return total
@@ -120,12 +133,24 @@ def afterstate_value(evaluator: Evaluator, history: History, after: Board) -> fl
 
 
 @helper
-def _best_not_followed(ratings: Reals, followed: Ints) -> int:
-    best = -1
+def _copy(source: Reals, target: Reals) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@helper
+def _filter(ratings: Reals, candidates: int, margin: float) -> int:
+    """Rate all but the best few moves at -inf. Returns how many are left."""
+    floor, kept = ratings[ratings.argmax()] - margin, 0
     for move in range(len(ratings)):
-        if not followed[move] and (best < 0 or ratings[move] > ratings[best]):
-            best = move
-    return best
+        ratings[move] = ratings[move] if ratings[move] >= floor else -math.inf
+        kept += ratings[move] > -math.inf
+    while kept > candidates:
+        worst = int(ratings.argmax())
+        for move in range(len(ratings)):
+            worst = move if -math.inf < ratings[move] <= ratings[worst] else worst
+        ratings[worst], kept = -math.inf, kept - 1
+    return kept
 
 
 ALWAYS_JUDGED = 2  # so that the move played has a rival

@@ -104,6 +104,16 @@ def test_the_filter_follows_only_the_best_looking_moves():
     assert set(np.flatnonzero(np.isfinite(search.values[: len(moves)]))) == set(static_values[:3])
 
 
+@pytest.mark.parametrize(("margin", "depth"), [(math.inf, 3), (0, 1)])
+def test_the_filter_narrows_with_depth_and_a_clear_move_ends_the_search(margin, depth):
+    game = selfplay.world("hypergammon")
+    search = new_search(game, random_evaluator(game), 3, margin=margin)
+    search.choose(referee_at(game.start, (1, 1)))
+    count = len(game.start.moves((1, 1)))
+    assert count > 6 and search.depth_reached == depth
+    assert np.isfinite(search.values[:count]).sum() == (3 if depth > 1 else count)
+
+
 @pytest.mark.parametrize(("margin", "judged"), [(math.inf, 4), (0, 2)])
 def test_only_the_scouts_best_moves_are_judged(margin, judged):
     game = selfplay.world("backgammon")
@@ -164,7 +174,7 @@ def test_a_search_that_runs_out_of_time_uses_only_finished_work(name):
     referee = referee_at(game.start, next(iter(game.first_rolls or game.rolls)))
     timed = new_search(game, random_evaluator(game), 6 if game.has_dice else 64, seconds=1e-9)
     choice = timed.choose(referee)
-    assert timed.stopped and referee.history.ply == 0
+    assert timed.depth_reached < timed.depth and referee.history.ply == 0
     fixed = new_search(game, random_evaluator(game), timed.depth_reached)
     deeper = new_search(game, random_evaluator(game), timed.depth_reached + 1)
     fixed.choose(referee)
