@@ -39,4 +39,8 @@ def bias() -> Figures:
         means = Sample([match.adjusted_points_per_game for match in found])
         held = covered((match.adjusted_interval for match in found), truth.points_per_game)
         error = means.t_interval()[1] - means.mean
+        short = (selfplay.match(game, *agents, 10, judge=judge, seed=n) for n in range(SEEDS))
+        held += ", and for 10 games in " + covered(
+            (match.adjusted_interval for match in short), truth.points_per_game
+        )
         yield f"judged by {label}", f"{means.mean:+.4f} +/- {error:.4f}; intervals hold in {held}"

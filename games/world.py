@@ -13,8 +13,6 @@ class Recipe:
     settings: Mapping[str, object] = field(default_factory=dict)
     steps: int | None = None
     """For a task, a budget in place of `episodes`."""
-    against: str | None = None
-    """The agent that runs are measured against, if they soon beat the first baseline every time."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -137,9 +137,25 @@ STATES = (
     | {f"row {row + 1}": OWNERS**ROW << ROW for row in range(ROWS)}
     | {name: math.prod(sizes) for name, sizes in COUNTS.items()}
 )
+# Patterns gain most from a great many quick games, if those stay close.
+NETWORK_SETTINGS = {
+    "hidden": 64,
+    "activation": "squared-relu",
+    "depth": 1,
+    "epsilon": 0.2,
+    "tolerance": 0.25,
+    "random_plies": 6,
+    "resign": 0.5,
+    "patience": 6,
+    "lambda": "0.8:0.6",
+    "gamma": 0.998,
+    "rivals": 0,
+    "round": 256,
+}
 BLOCK_BY_BLOCK = FeatureSet(
     list(STATES),
     block_features,
-    settings={"network": {"hidden": 64, "activation": "squared-relu"}},
+    settings={"network": NETWORK_SETTINGS},
+    against="pretrained",
     states=list(STATES.values()),
 )

@@ -50,6 +50,8 @@ class FeatureSet:
     states: Sequence[int] = ()
     """If given, the features are patterns: each is a whole number below its count of states here,
     and learners keep separate weights for each state."""
+    against: str | None = None
+    """What runs with these are measured against, if they soon always beat the first baseline."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

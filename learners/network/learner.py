@@ -119,6 +119,8 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
             raise InputError(f"shortlist is for games with dice, and {self.game.name} has none")
         if settings.descents and self.game.has_dice:
             raise InputError(f"descents is for games without dice, and {self.game.name} has them")
+        if settings.patience and not self.game.quiet_plies:
+            raise InputError(f"patience is for games with quiet_plies, and {world.name} has none")
         if settings.shortlist:
             self.models["scout."] = self.new_model(PRUNING_NET_LAYERS, "scout")
         cells, targets = len(self.game.start.board), len(self.game.results)

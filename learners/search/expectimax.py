@@ -103,6 +103,13 @@ class Expectimax(Search):
         return float(ratings[ratings.argmax()])
 
     @kernel
+    def expected_reply(self, referee: Referee, depth: int) -> int:
+        """The move that a search counts on, where it has this depth left."""
+        self.time_limit, self.node_limit, self.stopped = 0, 0, False
+        self.best_reply(referee.history, referee.moves[: referee.count], depth)
+        return int(self.ratings[depth, : referee.count].argmax())
+
+    @kernel
     def static_values(self, history: History, moves: Boards, ratings: Reals) -> None:
         """Evaluate each move's afterstate, without looking ahead."""
         for move in range(len(moves)):

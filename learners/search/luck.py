@@ -9,7 +9,7 @@ import numpy as np
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Boards, Reals
-from games.core.history import History, result_after
+from games.core.history import History, result_after, seat_to_move
 from games.core.referee import Referee
 from games.core.rules import Rules, legal_moves, sign_for_mover
 from learners.search.expectimax import Expectimax
@@ -54,5 +54,6 @@ class Luck(Compiled):
     def win_margin(self, history: History, after: Board) -> float:
         points, sign = result_after(history, after), sign_for_mover(history.rules, after)
         if points is None:
+            self.judge.evaluator.seat = (seat_to_move(history) + (sign < 0)) % 2
             return sign * self.judge.evaluator.win_margin(after)
         return sign * min(max(points, -1), 1)

@@ -47,7 +47,7 @@ from learners.search.transposition import (
     store,
 )
 
-NODES_A_SECOND, ENTRIES_A_NODE, TABLE_BITS = 8_000_000, 1, (12, 24)
+NODES_A_SECOND, ENTRIES_A_NODE, TABLE_BITS = 8_000_000, 1, (12, 23)
 MAX_CACHE_BITS = 16  # a larger one no longer lies near the processor
 # Margins are shares of a win, in an even position.
 ASPIRATION, WIDENING, WIDEST = 0.04, 3, 0.5

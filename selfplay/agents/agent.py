@@ -35,11 +35,14 @@ class Traits:
     """Whether it can say what each move is worth."""
     is_python: bool = False
     """Whether its player is a `PythonPlayer`."""
+    looks_ahead: bool = False
+    """Whether it searches beyond the boards after its moves."""
+    evaluates_in_python: bool = False
 
     @property
     def is_slow(self) -> bool:
         """Whether a move takes many times as long as a greedy one in compiled code."""
-        return self.is_python or self.search not in ("", "depth 1")
+        return self.looks_ahead or self.is_python or self.evaluates_in_python
 
 
 class Agent:

@@ -1,6 +1,7 @@
 """From a user's function, object, class or `.py` file to an `Agent`."""
 
 import copy
+import dataclasses
 import inspect
 from collections.abc import Mapping
 from functools import partial
@@ -86,7 +87,9 @@ def _evaluating(game: Game, value: Any, name: str, text: str, given: Given) -> A
             own |= Options(f"{key}={typed}", [key]).like({key: default})
     text = with_options(text, {key: given[key] for key in given if key not in own})
     value = partial(value, **own) if own else value
-    return searching_agent(game, partial(PythonEvaluator, name, game, value), name, text)
+    agent = searching_agent(game, partial(PythonEvaluator, name, game, value), name, text)
+    agent.traits = dataclasses.replace(agent.traits, evaluates_in_python=True)
+    return agent
 
 
 def _defaults(function: Any, skipped: int) -> dict[str, object]:

@@ -57,7 +57,8 @@ def searching_agent(game: Game, evaluator: Callable[[], Evaluator], name: str, t
         f"{seconds:g} s a move" if seconds else f"{nodes:,} nodes" if nodes else f"depth {depth}"
     )
     make = partial(_search, new, evaluator, nodes, noise)
-    return Agent(name, game, make, Traits(limit, seconds > 0, has_values=not noise))
+    traits = Traits(limit, seconds > 0, has_values=not noise, looks_ahead=depth > 1)
+    return Agent(name, game, make, traits)
 
 
 def _kind_of_search(game: Game, options: Options, is_limited: bool) -> str:
@@ -86,9 +87,8 @@ def mcts_agent(game: Game, name: str, text: str) -> Agent:
     nodes = options.count("nodes", usual, MAX_SIMULATIONS)  # each simulation adds one
     count = options.count("simulations", nodes, MAX_SIMULATIONS)
     search = f"{seconds:g} s a move" if seconds else f"{count:,} simulations"
-    return Agent(
-        name, game, partial(_tree, game, count, exploration, seconds), Traits(search, seconds > 0)
-    )
+    traits = Traits(search, seconds > 0, looks_ahead=True)
+    return Agent(name, game, partial(_tree, game, count, exploration, seconds), traits)
 
 
 def _search(

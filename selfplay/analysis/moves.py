@@ -19,6 +19,7 @@ from learners.network.outcomes import change_sides, write_certainty
 from learners.search.alpha_beta import AlphaBeta
 from learners.search.base import MATE_SCORE, Search, in_points, is_mate
 from learners.search.best_first import BestFirst
+from learners.search.expectimax import Expectimax
 from learners.workers import Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
@@ -116,10 +117,10 @@ def _chances_after(move: Move, search: Search, network: Network, depth: int) -> 
         network.value(after.board)
         chances += network.chances
     else:
-        search.multi_pv, search.time_limit, by_roll = False, 0, []
+        assert isinstance(search, Expectimax)
+        by_roll = []
         for roll in after.game.rolls:
-            search.depth = depth - 1
-            reply = after.moves(roll)[search.choose(referee_at(after, roll))]
+            reply = after.moves(roll)[search.expected_reply(referee_at(after, roll), depth - 1)]
             by_roll.append(_chances_after(reply, search, network, depth - 1))
         # In double precision, so that what is certain after every roll stays exactly so.
         chances += np.average(by_roll, axis=0, weights=list(after.game.rolls.values()))

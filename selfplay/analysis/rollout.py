@@ -31,9 +31,9 @@ from selfplay.matches.match import Progress
 from selfplay.support.cluster import open_workers
 from selfplay.support.notebooks import Displayed
 from selfplay.support.quantities import read_count, read_seed
-from selfplay.support.statistics import Interval, Sample
+from selfplay.support.statistics import BLUNDER_IN_POINTS, Interval, Sample
 
-GAMES, MAX_GAMES = 1296, 1_000_000  # the first is every pair of rolls in backgammon
+GAMES, MAX_GAMES = 36 * 36, 100_000
 MOVES, MAX_MOVES = 3, 50
 DEALT_ROLLS = 4
 
@@ -92,6 +92,7 @@ def rollout(
         raise InputError(f"{game.name} has no dice, so every rollout is alike: use analyse")
     if position.result is not None:
         raise game_is_over(position)
+    dice = () if dice is None else game.roll_list[game.roll_number(dice)]
     count = read_count(GAMES if games is None else games, "games", high=MAX_GAMES)
     most = read_count(MOVES if moves is None else moves, "moves", high=MAX_MOVES)
     turns = None if truncate is None else read_count(truncate, "truncate")
@@ -120,7 +121,7 @@ def rollout(
                 progress(len(numbers) * len(starts), count * len(starts))
     signs = np.array([1 if start.seat == position.seat else -1 for start in starts])
     rolled = _summarise(candidates, np.concatenate(parts) * signs[:, None], game.results)
-    return Rollout(position, tuple(dice or ()), player.name, judge.name, count, turns, rolled)
+    return Rollout(position, dice, player.name, judge.name, count, turns, rolled)
 
 
 def deal_evenly(probabilities: Sequence[Reals], games: int, seed: int) -> IntTable:
@@ -202,14 +203,16 @@ def _summarise(
     ranked, span = np.argsort(-means[:, POINTS], kind="stable").tolist(), results[-1] - results[0]
     rolled = []
     for move in ranked:
-        losses = Sample(points[:, ranked[0]] - points[:, move])
+        own, losses = Sample(points[:, move]), Sample(points[:, ranked[0]] - points[:, move])
+        value, interval = own.adjusted_estimate(results[0], results[-1], BLUNDER_IN_POINTS)
+        loss, loss_interval = losses.adjusted_estimate(-span, span, BLUNDER_IN_POINTS)
         rolled.append(
             RolledOut(
                 move=moves[move] if moves else None,
-                value=float(means[move, POINTS]),
-                interval=Sample(points[:, move]).smooth_interval(results[0], results[-1]),
-                loss=float(losses.mean),
-                loss_interval=losses.smooth_interval(-span, span),
+                value=value,
+                interval=interval,
+                loss=loss,
+                loss_interval=loss_interval,
                 score=float(np.clip((means[move, WIN_MARGIN] + 1) / 2, 0, 1)),
                 raw_value=float(means[move, RAW_POINTS]),
             )

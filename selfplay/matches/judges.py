@@ -40,7 +40,8 @@ def find_judge(
 def usual_judge(game: Game, agents: Sequence[Agent]) -> Agent | None:
     if "pretrained" in shipped_checkpoints(game):
         return find_agent("pretrained", game)
-    return next((agent for agent in agents if agent.traits.has_values), None)
+    quick = (agent for agent in agents if not agent.traits.evaluates_in_python)
+    return next((agent for agent in quick if agent.traits.has_values), None)
 
 
 def _is_short(game: Game, games: int | None) -> bool:

@@ -33,7 +33,15 @@ from selfplay.support.cluster import open_workers
 from selfplay.support.files import PathLike, as_path, claimed
 from selfplay.support.notebooks import Displayed
 from selfplay.support.quantities import read_count, read_seed
-from selfplay.support.statistics import Interval, Sample, elo, normalised_elo, superiority
+from selfplay.support.statistics import (
+    BLUNDER_IN_POINTS,
+    BLUNDER_IN_SCORE,
+    Interval,
+    Sample,
+    elo,
+    normalised_elo,
+    superiority,
+)
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 1000, 200_000
 MAX_GAMES, MAX_RECORDED_GAMES = 10_000_000, 100_000
@@ -192,10 +200,12 @@ def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
 
 def _adjusted(judge: Agent, pairs: np.ndarray, results: Sequence[int]) -> dict[str, Any]:
     points, scores = Sample(adjusted_points(pairs)), Sample(adjusted_scores(pairs))
+    mean, interval = points.adjusted_estimate(results[0], results[-1], BLUNDER_IN_POINTS)
+    score, score_interval = scores.adjusted_estimate(0, 1, BLUNDER_IN_SCORE)
     return {
         "judge": judge.name,
-        "adjusted_points_per_game": float(points.mean),
-        "adjusted_interval": points.smooth_interval(results[0], results[-1]),
-        "adjusted_score": float(scores.mean),
-        "adjusted_score_interval": scores.smooth_interval(0, 1),
+        "adjusted_points_per_game": mean,
+        "adjusted_interval": interval,
+        "adjusted_score": score,
+        "adjusted_score_interval": score_interval,
     }

@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike
 from games.compiled.arrays import Reals
 from games.errors import InputError, quote
 from selfplay.matches.pairs import PairResults, adjusted_scores, pair_scores
-from selfplay.support.statistics import ELO_PER_LOGIT, expected_score
+from selfplay.support.statistics import BLUNDER_IN_SCORE, ELO_PER_LOGIT, expected_score
 
 ERROR_RATE = 0.05  # of the sequential test, for each kind of error
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 EMPTY_COUNT = 1e-3  # stands in for an outcome that has not occurred
 BISECTIONS, REFINEMENTS = 50, 10
 FEWEST_ADJUSTED = 20  # fewer pairs say too little of their variance
-UNSEEN_SQUARE = 0.25**2  # stands in for a pair that differs from all so far
 
 
 @dataclass(frozen=True)
@@ -72,10 +71,10 @@ class Hypotheses:
 
 
 class Moments:
-    """Of the values so far."""
+    """Of the scores so far, with an allowance for a blunder that has not yet been seen."""
 
     def __init__(self) -> None:
-        self.count, self.mean, self._squares = 0, 0.0, UNSEEN_SQUARE
+        self.count, self.mean, self._squares = 0, 0.0, BLUNDER_IN_SCORE**2
 
     def add(self, value: float) -> None:
         """By Welford's method."""

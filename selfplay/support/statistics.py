@@ -12,6 +12,7 @@ Z = 1.959964
 TAIL = 0.025
 NEARLY_NORMAL = 100  # degrees of freedom, beyond which Student's quantile is within about 1% of Z
 FEWEST_FOR_BAND = 3  # the interval of two seeds is so wide that it would hide every curve
+BLUNDER_IN_POINTS, BLUNDER_IN_SCORE = 0.5, 0.25
 ELO_SCALE = 400
 ELO_PER_LOGIT = ELO_SCALE / math.log(10)
 
@@ -48,12 +49,18 @@ class Sample:
         low, high = self.t_interval().tolist()
         return allow_for_unseen((low, high), float(self.mean), self.size, (lowest, highest))
 
-    def smooth_interval(self, lowest: float, highest: float) -> Interval:
-        """For values with no rare outcomes to miss, whose mean has a known range."""
-        if self.size <= 1:
-            return lowest, highest
-        low, high = self.t_interval().tolist()
-        return low, high
+    def adjusted_estimate(
+        self, lowest: float, highest: float, blunder: float
+    ) -> tuple[float, Interval]:
+        """The mean and its interval, for results without luck. Only the mean has a known range.
+
+        What scatter is left comes mostly from rare mistakes, so the interval allows for one more.
+        """
+        mean = float(self.mean)
+        unseen = t_quantile(self.size - 1) * blunder / self.size if self.size > 1 else math.inf
+        down, up = np.hypot(self.t_interval() - mean, unseen)
+        low, mean, high = np.clip([mean - down, mean, mean + up], lowest, highest).tolist()
+        return mean, (low, high)
 
 
 def allow_for_unseen(interval: Interval, mean: float, size: float, bounds: Interval) -> Interval:

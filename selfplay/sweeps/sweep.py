@@ -22,7 +22,7 @@ from selfplay.sweeps.grid import Choices, check_stated_once, configure_runs
 from selfplay.sweeps.runner import SweepRun, SweepRunner, SweepWatcher
 from selfplay.training.arguments import RunArguments, read_options
 from selfplay.training.loop import Interrupted, stopping_on_ctrl_c
-from selfplay.training.strength import compile_measuring, opponent_of
+from selfplay.training.strength import compile_measuring, opponent_of, usual_opponent
 from selfplay.training.warm_start import first_learner
 
 COMMON_OPPONENT = "mcts@simulations=100"  # the ladders of different runs cannot be compared
@@ -77,6 +77,10 @@ def sweep(
         if isinstance(options.world, Game) and not (options.world.baselines or options.against):
             options = dataclasses.replace(options, against=COMMON_OPPONENT)
         configs = configure_runs(options, values or {}, 1 if seeds is None else seeds)
+        if not options.against and len(set(map(usual_opponent, configs.values()))) > 1:
+            assert isinstance(options.world, Game)
+            common = options.world.baselines[0]
+            configs = {name: dataclasses.replace(configs[name], against=common) for name in configs}
         configs = {name: plan.for_this_machine() for name, plan in configs.items()}
         opening = _new_sweep(configs, out, arguments.get("force", False), watcher)
     elif values or seeds is not None:

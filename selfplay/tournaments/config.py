@@ -3,7 +3,6 @@
 import itertools
 from dataclasses import dataclass
 
-from selfplay.matches.judges import NO_JUDGE
 from selfplay.tournaments.entrants import Entrant
 
 MAIN, FINAL = "main", "final"
@@ -24,8 +23,11 @@ class TournamentConfig:
     pairs: int
     """Of games, for each pairing."""
     seed: int
-    judge: str | None = NO_JUDGE
-    """Of the luck, as the user named it. The tournaments of 0.1.0 had none."""
+    judge: Entrant | None = None
+    """Of the luck."""
+
+    def with_judge(self) -> list[Entrant]:
+        return [*self.entrants, *filter(None, [self.judge])]
 
     def pairings(self) -> list[tuple[int, int]]:
         everyone = range(len(self.entrants))

@@ -47,7 +47,7 @@ class TournamentFolder(Folder):
 
     def begin(self, plan: TournamentConfig, files: Sequence[Path | None]) -> None:
         """Keep the config, and the checkpoint of each entrant that has one."""
-        for entrant, file in zip(plan.entrants, files, strict=True):
+        for entrant, file in zip(plan.with_judge(), files, strict=True):
             if file is not None:
                 self.copy_of(entrant).parent.mkdir(exist_ok=True)
                 write_atomically(self.copy_of(entrant), file.read_bytes())
@@ -64,7 +64,10 @@ class TournamentFolder(Folder):
             table = json.loads(text)
             if (version := table.pop("format")) <= FORMAT:
                 entrants = [Entrant(**entrant) for entrant in table.pop("entrants")]
-                plan = TournamentConfig(entrants=entrants, **table)
+                judge = table.pop("judge", None)
+                plan = TournamentConfig(
+                    entrants=entrants, judge=judge and Entrant(**judge), **table
+                )
                 read_count(plan.anchor, "anchor", 0, len(entrants) - 1)
                 read_count(plan.challengers, "challengers", 0, len(entrants) - 1)
                 return dataclasses.replace(

@@ -13,7 +13,7 @@ from games.world import World
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, runs_code
 from selfplay.agents.options import join_name
-from selfplay.matches.judges import find_judge
+from selfplay.matches.judges import NO_JUDGE, find_judge
 from selfplay.matches.match import default_games
 from selfplay.storage.config import OBJECT
 from selfplay.storage.pretrained_files import shipped_checkpoints
@@ -62,6 +62,7 @@ def tournament(
         players = [
             reopen(rules, entrant, saved.copy_of(entrant), given) for entrant in plan.entrants
         ]
+        judge = plan.judge and reopen(rules, plan.judge, saved.copy_of(plan.judge), given)
     elif game is None:
         raise InputError(
             "name a game and its agents, as in: selfplay tournament checkers my-run material"
@@ -69,14 +70,14 @@ def tournament(
     else:
         rules, folder = find_game(game), None if out is None else TournamentFolder(Path(out))
         plan, players = _new_config(rules, agents, games, gauntlet, anchor, seed)
-        plan = dataclasses.replace(plan, judge=_judges_name(judge))
-    judge = _judge_of(rules, plan, players)
+        entrant, judge = _enter_judge(rules, judge, plan, players)
+        plan = dataclasses.replace(plan, judge=entrant)
     with open_workers(workers, scheduler) as pool, contextlib.ExitStack() as stack:
         if folder and resume is not None:
             stack.enter_context(folder.locked())
         elif folder:
             stack.enter_context(folder.claimed(force, watcher.notice))
-            folder.begin(plan, [_file_of(entrant, rules) for entrant in plan.entrants])
+            folder.begin(plan, [_file_of(entrant, rules) for entrant in plan.with_judge()])
         result = TournamentRunner(rules, plan, players, judge, folder, watcher).run(pool)
         if folder:
             folder.check_in_place()
@@ -116,17 +117,20 @@ def _new_config(
     return plan, [agent for group in groups for _, agent in group]
 
 
-def _judges_name(judge: AgentLike) -> str | None:
-    if not (judge is None or isinstance(judge, str | os.PathLike)):
-        raise InputError("a tournament's judge is a name, a run folder or a checkpoint")
-    return None if judge is None else os.fspath(judge)
-
-
-def _judge_of(game: Game, plan: TournamentConfig, players: Sequence[Agent]) -> Agent | None:
-    if plan.judge is not None and (not isinstance(plan.judge, str) or runs_code(plan.judge)):
+def _enter_judge(
+    game: Game, given: AgentLike, plan: TournamentConfig, players: Sequence[Agent]
+) -> tuple[Entrant | None, Agent | None]:
+    """A judge is stored as an entrant is, so that it cannot change either."""
+    stored = {agent: one for agent, one in zip(players, plan.entrants, strict=True) if not one.code}
+    games = 2 * plan.pairs * len(plan.pairings())
+    # From the last, since the last snapshot of a run is its best judge.
+    judge = find_judge(game, given, players[::-1], games)
+    if judge is None or (given is None and judge in players):
+        return (stored[judge], judge) if judge in stored else (None, None)
+    entrant, judge = enter(game, [given or judge.name])[0][-1]
+    if entrant.code or runs_code(join_name(entrant.source, entrant.options)):
         raise InputError("a tournament's judge cannot be code: name a run folder or a checkpoint")
-    # The last snapshot of a run is its best judge.
-    return find_judge(game, plan.judge, players[::-1], 2 * plan.pairs * len(plan.pairings()))
+    return entrant, judge
 
 
 def _as_named(agents: Sequence[AgentLike]) -> list[str]:
@@ -181,13 +185,14 @@ def _check_unchanged(
     seed: int | None,
     judge: AgentLike,
 ) -> None:
+    judges_name = (plan.judge.run or plan.judge.label) if plan.judge else NO_JUDGE
     changed = {
         "agents": agents and _as_named(agents) != plan.named,
         "--games": games is not None and _pairs(games) != plan.pairs,
         "--gauntlet": gauntlet and not plan.challengers,
         "--anchor": anchor is not None and _find_anchor(plan.entrants, anchor) != plan.anchor,
         "--seed": seed not in (None, plan.seed),
-        "--judge": _judges_name(judge) not in (None, plan.judge),
+        "--judge": judge is not None and str(judge) != judges_name,
     }
     for name in filter(changed.get, changed):
         raise InputError(

@@ -11,7 +11,6 @@ from games.core.game import Game
 from games.errors import InputError
 from games.randomness import derive_seed
 from games.tasks.task import Task
-from games.world import Recipe
 from learners.learner import Learner
 from learners.workers import Workers
 from selfplay.agents.agent import Agent
@@ -27,7 +26,6 @@ from selfplay.support.statistics import Interval, elo, expected_score
 TRAINED_PER_MEASURED, MEASURED, MEASURED_AT_END = 30, (40, 1000), (200, 4000)
 # The shares of the time for an opponent that may be slow: along the run, and at its end.
 MEASURING_SHARE, LAST_SHARE = 0.05, 0.04
-POINTS_AGAINST = "points a game against"
 HIGHEST_RUNG = 500  # in Elo. A wider gap cannot be told from a few hundred games
 
 
@@ -48,9 +46,15 @@ def opponent_of(plan: RunConfig) -> Agent | None:
         return None
     if plan.against:
         return find_stated_agent(plan.against, plan.world, plan.agents)
-    recipe = plan.world.recipes.get(plan.learner.name, Recipe())
-    usual = recipe.against or next(iter(plan.world.baselines), None)
+    usual = usual_opponent(plan)
     return None if usual is None else find_agent(usual, plan.world)
+
+
+def usual_opponent(plan: RunConfig) -> str | None:
+    if not isinstance(plan.world, Game):
+        return None
+    features = plan.world.features.get(getattr(plan.settings, "features", ""))
+    return (features and features.against) or next(iter(plan.world.baselines), None)
 
 
 def compile_measuring(plan: RunConfig, learner: Learner[Any], workers: Workers) -> None:
@@ -67,11 +71,8 @@ class Yardstick:
     def __init__(self, run: Checkpoint, folder: RunFolder, rows: list[Row]) -> None:
         self.plan, self.learner, self.folder, self.rows = run.plan, run.learner, folder, rows
         self.opponent = opponent_of(run.plan)
-        world = run.plan.world
-        if rows and isinstance(world, Game) and not run.plan.against:
-            name = next(iter(world.baselines), "random")
-            if rows[0].get("measure") == f"{POINTS_AGAINST} {name}":  # it goes on as it began
-                self.opponent = find_agent(name, world)
+        if rows and rows[0].get("measure") == "points a game against random":
+            self.opponent = self.opponent or find_agent("random", run.plan.world)  # as it began
         self.seconds_a_game = math.inf
 
     def measure(self, seconds: float, is_last: bool, workers: Workers) -> Strength:
@@ -97,7 +98,7 @@ class Yardstick:
         started = time.perf_counter()
         played = play_match(world, (agent, self.opponent), count, seed, workers)
         self.seconds_a_game = (time.perf_counter() - started) / played.games
-        measure = f"{POINTS_AGAINST} {self.opponent.name}"
+        measure = f"points a game against {self.opponent.name}"
         if played.adjusted_points_per_game is None or played.adjusted_interval is None:
             return Strength(played.points_per_game, played.points_interval, measure, played.games)
         return Strength(

@@ -60,7 +60,7 @@ def _report(result: "TournamentResult") -> None:
         f" Ratings are relative to {result.anchor}."
     )
     if judge := next((match.judge for match in result.matches), None):
-        say(f"They are without luck, as {judge} judges it. Scores and points are as played.")
+        say(f"{judge} took the luck out of them, where that helped. Scores are as played.")
     if result.void_pairs:
         say(f"Void pairs, in which an outside engine failed: {result.void_pairs:,}")
     if not all(match.repeatable for match in result.matches):

@@ -1,6 +1,5 @@
 """Luck adjustment and rollouts, against the exact values of hypergammon."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,7 @@ def test_any_judge_gives_the_true_mean_and_a_good_one_gives_it_sooner():
 def test_luck_keeps_its_sign_through_extra_turns():
     pig = selfplay.world(f"{EXAMPLES / 'pig.py'}@goal=12")
     (whole,) = selfplay.rollout(pig.start, agent="perfect", games=20).moves
-    assert whole.interval == pytest.approx([selfplay.solve(pig).value] * 2, abs=1e-6)
+    assert whole.value == pytest.approx(selfplay.solve(pig).value, abs=1e-6)
     assert selfplay.match(pig, "random", "perfect", 40).judge == "perfect"
 
 
@@ -86,9 +85,41 @@ def test_ratings_are_narrower_without_luck_and_resume_with_their_judge(cli):
     games.write_text(games.read_text().splitlines(keepends=True)[0])
     assert selfplay.tournament(resume="ratings").standings == adjusted.standings
     assert cli("tournament --resume ratings --judge none").is_refusal("--judge")
-    plan = Path("ratings/tournament.json")
-    plan.write_text(json.dumps(json.loads(plan.read_text()) | {"judge": "judge.py"}))
-    assert cli("tournament --resume ratings").is_refusal("cannot be code")
+    Path("judge.py").write_text("def value(position):\n    return 0.0\n")
+    assert cli("tournament hypergammon-2 random pubeval --judge judge.py").is_refusal("be code")
+
+
+def test_a_tournament_keeps_a_copy_of_its_judge():
+    run = selfplay.train(GAME, games=200)
+    whole = selfplay.tournament(GAME, ["random", "pubeval"], 20, judge=run, out="ratings")
+    run.path.rename("moved")
+    Path("ratings/games.jsonl").unlink()
+    again = selfplay.tournament(resume="ratings")
+    assert again.matches[0].adjusted_interval == whole.matches[0].adjusted_interval is not None
+
+
+def test_a_short_match_claims_no_more_than_it_can_know():
+    short = selfplay.match("hypergammon-1", "perfect", "perfect", 20, judge="perfect")
+    assert short.adjusted_interval == pytest.approx((-0.113, 0.113), abs=1e-3)
+    lopsided = selfplay.match("backgammon", "pubeval", "random", 20)
+    assert lopsided.adjusted_score <= lopsided.adjusted_score_interval[1] == 1
+
+
+def test_a_function_in_python_is_slow_and_judges_only_if_asked():
+    def value(position):
+        return 0.0
+
+    race = selfplay.world(str(EXAMPLES / "race.py"))
+    assert selfplay.agent(value, race).traits.is_slow
+    assert selfplay.match(race, value, "random", 2).judge is None
+    assert selfplay.match(race, value, "random", 2, judge=value).judge == "value"
+
+
+def test_the_chances_of_a_deep_search_add_up_to_its_value():
+    for rated in selfplay.rate_moves("pretrained@depth=3", GAME.start, (6, 2)):
+        wins = [chance for name, chance in rated.chances.items() if not name.startswith("lose")]
+        losses = [chance for name, chance in rated.chances.items() if name.startswith("lose")]
+        assert sum(wins) - sum(losses) - (1 - wins[0]) == pytest.approx(rated.value, abs=1e-3)
 
 
 def test_a_run_is_measured_without_luck_against_a_slow_opponent():
@@ -108,7 +139,7 @@ def test_a_perfect_rollout_gives_the_exact_values(truncate):
     assert [one.move for one in rolled] == [one.move for one in exact[:3]]
     assert [one.value for one in rolled] == pytest.approx([one.value for one in exact[:3]])
     (whole,) = selfplay.rollout(GAME.start, agent="perfect", games=10, truncate=truncate).moves
-    assert whole.interval == pytest.approx([selfplay.solve(GAME).value] * 2, abs=1e-6)
+    assert whole.value == pytest.approx(selfplay.solve(GAME).value, abs=1e-6)
 
 
 def test_a_rollout_with_a_poor_judge_still_finds_what_its_agent_scores():

@@ -71,10 +71,9 @@ def test_the_runs_of_a_sweep_share_an_opponent():
     assert {run.last["measure"] for run in runs} == {"points a game against mcts@simulations=100"}
 
 
-def test_checkers_is_measured_against_the_shipped_agent_unless_it_began_otherwise():
-    run = selfplay.train("checkers", games=16, settings={"features": "squares"}, out="run")
+def test_blocks_are_measured_against_the_shipped_agent_unless_a_sweep_mixes_them():
+    run = selfplay.train("checkers", games=2)
     assert {row["measure"] for row in run.metrics} == {"points a game against pretrained"}
-    rows = Path("run/metrics.jsonl")
-    rows.write_text(rows.read_text().replace("pretrained", "material"))
-    extended = selfplay.train(resume="run", games=32)
-    assert extended.metrics[-1]["measure"] == "points a game against material"
+    mixed = selfplay.sweep("checkers", {"features": ["blocks", "freedom"]}, games=2)
+    assert {run.last["measure"] for run in mixed.runs} == {"points a game against material"}
+    assert [run.plan.settings.resign for run in mixed.runs] == [0.5, 0]
