@@ -44,5 +44,7 @@ def linear() -> Figures:
 def network() -> Figures:
     used = run("train checkers --out run")
     yield "the default run", f"{used.seconds:.0f} s, {used.cpu_seconds:.0f} CPU-seconds"
-    match = run("match checkers run@depth=6 guicheckers@depth=6 --json").json
-    yield "against GuiCheckers, both at depth 6", score(match)
+    for opponent in ("guicheckers@depth=12", "pretrained@time=0.02"):
+        match = run(f"match checkers run@time=0.02 {opponent} --json").json
+        times = " against ".join(f"{1000 * seconds:.1f}" for seconds in match["seconds_per_move"])
+        yield f"time=0.02 against {opponent}", f"{score(match)}, at {times} ms"

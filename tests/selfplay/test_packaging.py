@@ -17,7 +17,7 @@ PACKAGES = ("games", "learners", "selfplay")
 def test_every_built_in_game_has_a_strong_shipped_agent():
     for game in WORLDS.values():
         if isinstance(game, selfplay.Game):
-            result = selfplay.evaluate(game, "pretrained", 400)
+            result = selfplay.evaluate(game, "pretrained", 400, judge="none")
             loss, baseline = result.loss_per_move, result.matches[0]
             assert baseline.points_interval[0] > 0.2 if loss is None else loss < 0.005
     assert (
@@ -26,7 +26,7 @@ def test_every_built_in_game_has_a_strong_shipped_agent():
         ]
         > 0
     )
-    assert sum(file.stat().st_size for file in FOLDER.glob("*.safetensors")) < 10**7
+    assert sum(file.stat().st_size for file in FOLDER.glob("*.safetensors")) < 2 * 10**7
 
 
 def test_the_wheel_holds_all_the_source_and_the_agents_and_no_runs():

@@ -89,7 +89,7 @@ def test_guicheckers_can_take_the_last_piece(fen):
 
 @pytest.mark.usefixtures("real_gnubg")
 def test_gnubg_beats_pubeval_without_a_fault():
-    result = selfplay.match("backgammon", "gnubg@ply=0", "pubeval", 300)
+    result = selfplay.match("backgammon", "gnubg@ply=0", "pubeval", 300, judge="none")
     assert result.void_pairs == 0 and result.points_interval[0] > 0.2
 
 

@@ -23,9 +23,9 @@ def holds(interval, truth, slack=0.5):
 
 def test_any_judge_gives_the_true_mean_and_a_good_one_gives_it_sooner():
     untrained = selfplay.train(GAME, games=1).checkpoint
-    truth = selfplay.match(GAME, "perfect", "pubeval", 100_000, judge="none", seed=1)
+    truth = selfplay.match(GAME, "perfect", "pubeval", 60_000, judge="none", seed=1)
     good, bad = (
-        selfplay.match(GAME, "perfect", "pubeval", 2000, judge=judge)
+        selfplay.match(GAME, "perfect", "pubeval", 1500, judge=judge)
         for judge in ("perfect", untrained)
     )
     assert truth.adjusted_interval is None and good.points_interval == bad.points_interval

@@ -15,7 +15,9 @@ def figures(result):
 
 def test_results_depend_on_the_seed_and_not_on_the_workers():
     def play(**options):
-        return figures(selfplay.match("backgammon", "pubeval", "random", 101, **options))
+        return figures(
+            selfplay.match("backgammon", "pubeval", "random", 101, judge="none", **options)
+        )
 
     assert play(workers=1) == play(workers=3) != play(seed=1)
     assert play().games == 102
@@ -28,7 +30,7 @@ def test_both_games_of_a_pair_have_the_same_dice():
 
 
 def test_figures_belong_to_the_first_agent():
-    result = selfplay.match("backgammon", "random", "pubeval", 200)
+    result = selfplay.match("backgammon", "random", "pubeval", 200, judge="none")
     assert result.losses > 190 and result.points_interval[1] < -2 and result.elo < -400
 
 

@@ -160,7 +160,9 @@ def test_loss_against_perfect_play():
 def test_imitation_learns_its_teachers_moves_and_any_agent_can_teach(cli):
     run = selfplay.train("backgammon", learner="imitation", games=2000)
     assert (
-        -0.35 < selfplay.match("backgammon", run.checkpoint, "pubeval", 1000).points_per_game < 0.2
+        -0.35
+        < selfplay.match("backgammon", run, "pubeval", 1000, judge="none").points_per_game
+        < 0.2
     )
     assert (
         selfplay.train(
