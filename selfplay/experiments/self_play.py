@@ -16,6 +16,7 @@ from selfplay.experiments.experiment import (
     figure,
     lines,
 )
+from selfplay.matches.judges import NO_JUDGE
 from selfplay.matches.match import match
 from selfplay.plots.figures import Curves
 from selfplay.training.practice import Practice
@@ -36,7 +37,8 @@ def stages(practice: Practice, games: Sequence[int]) -> Iterator[int]:
 
 def score_against(practice: Practice, opponent: str, games: int, options: str = "") -> float:
     agent = learned_agent("learner", practice.learner, options)
-    return match(practice.world, agent, opponent, games, seed=practice.plan.seed, workers=1).score
+    seed = practice.plan.seed
+    return match(practice.world, agent, opponent, games, judge=NO_JUDGE, seed=seed, workers=1).score
 
 
 def strength_by_games(

@@ -83,7 +83,9 @@ def test_samuels_terms_beat_material_alone(learner, games, cli):
 def test_linear_learns_other_games(game):
     run = selfplay.train(game, learner="linear", games=1500)
     untrained = run.path / "snapshots" / "000000000.safetensors"
-    assert selfplay.match(game, run.checkpoint, untrained, 400).score_interval[0] > 0.5
+    assert (
+        selfplay.match(game, run.checkpoint, untrained, 400, judge="none").score_interval[0] > 0.5
+    )
 
 
 def trained_samuel(games, **settings):

@@ -178,7 +178,7 @@ def test_connect_four(cli):
     assert len(file.read_text().splitlines()) <= 80
     start = pyspiel.load_game("connect_four").new_initial_state()
     assert cli("check --perft 5 --json", file).json["perft"] == open_spiel_perft(start, 5, [0] * 5)
-    run = selfplay.train(file, games=600)
+    run = selfplay.train(file, games=1500)
     assert selfplay.match(file, run.checkpoint, "random", 100, record="games.txt").score > 0.8
     assert {game["error"] for game in cli("replay --json", file, "games.txt").json["games"]} == {
         None
