@@ -74,3 +74,13 @@ def points(match: dict[str, Any]) -> str:
 def score(match: dict[str, Any]) -> str:
     low, high = match["score_interval"]
     return f"{match['score']:.1%} ({low:.1%} to {high:.1%}), {match['games']:,} games"
+
+
+def adjusted(match: dict[str, Any]) -> str:
+    """Without the luck: the share of matches won, or points a game."""
+    times = " against ".join(f"{1000 * seconds:.2g}" for seconds in match["seconds_per_move"])
+    if match["stakes"] and match["stakes"]["length"]:
+        mean, (low, high) = match["adjusted_score"], match["adjusted_score_interval"]
+        return f"{mean:.1%} ({low:.1%} to {high:.1%}), {match['games']:,} matches, {times} ms"
+    mean, (low, high) = match["adjusted_points_per_game"], match["adjusted_interval"]
+    return f"{mean:+.3f} ({low:+.3f} to {high:+.3f}), {match['games']:,} games, {times} ms"

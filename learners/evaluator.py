@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from games.compiled import Compiled, kernel
-from games.compiled.arrays import Board
+from games.compiled.arrays import Board, Vector
 
 
 class Evaluator(Compiled):
@@ -13,6 +13,19 @@ class Evaluator(Compiled):
     def value(self, board: Board) -> float:
         """The points that the side to move can expect, before it rolls. The game is not over."""
         raise NotImplementedError
+
+    @kernel
+    def result_value(self, points: int) -> float:
+        """What a finished game is worth to the side to move, on the same scale."""
+        return points
+
+    @kernel
+    def write_chances(self, board: Board, chances: Vector) -> bool:
+        """For each gap between results, the chance to end above it, as far as there is room.
+
+        False if it has no such opinion.
+        """
+        return False
 
     @kernel
     def win_margin(self, board: Board) -> float:

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 # The public names. Each is imported when first used, so that `--help` does not wait for numba.
 if TYPE_CHECKING:
+    from games.backgammon.cube.ids import MatchState
+    from games.backgammon.cube.match_equity import match_equity
+    from games.backgammon.cube.stakes import Stakes
     from games.catalog import find_world as world
     from games.compiled import Compiled, helper, kernel
     from games.compiled.arrays import Board
@@ -34,15 +37,19 @@ if TYPE_CHECKING:
     from selfplay.agents.catalog import find_agent as agent
     from selfplay.agents.python_players import AgentError, EngineFault
     from selfplay.analysis.check import check
+    from selfplay.analysis.cube import cube_decision
+    from selfplay.analysis.error_rates import judge_games
     from selfplay.analysis.evaluate import evaluate
     from selfplay.analysis.inspect import inspect
-    from selfplay.analysis.moves import judge_games, rate_moves
+    from selfplay.analysis.moves import rate_moves
     from selfplay.analysis.rollout import rollout
     from selfplay.analysis.solve import solve
     from selfplay.analysis.watch import watch
+    from selfplay.cube.options import read_match_state
     from selfplay.experiments.runner import reproduce
     from selfplay.matches.generate import generate
     from selfplay.matches.match import MatchResult, match
+    from selfplay.reports.games_page import report_games
     from selfplay.reports.report import Report, report
     from selfplay.storage.records import read_records
     from selfplay.sweeps.runner import SweepWatcher

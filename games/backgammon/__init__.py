@@ -1,17 +1,19 @@
-"""Backgammon without the cube, and hypergammon: the same rules with three checkers or fewer."""
+"""Cubeless backgammon, and hypergammon: the same rules with three checkers or fewer."""
 
 import functools
 import math
 from collections.abc import Mapping
 
-from games.backgammon import features, master_features, mat_reader, mat_writer, notation
+from games.backgammon import features, master_features, notation
 from games.backgammon.board import BACKGAMMON as THREE_POINTS
 from games.backgammon.board import BAR, GAMMON, SINGLE, result, starting_board
+from games.backgammon.cube import ids
 from games.backgammon.drawing import draw
 from games.backgammon.move_parser import read_move
 from games.backgammon.moves import moves, rows_needed
 from games.backgammon.possible_results import result_range
 from games.backgammon.pubeval import pubeval
+from games.backgammon.records import mat_reader, mat_writer, sgf_reader, sgf_writer
 from games.core.game import Dice, Game
 from games.core.records import RecordFormat
 from games.world import Recipe
@@ -45,11 +47,12 @@ def _variant(name: str, summary: str, points: dict[int, int], recipe: Recipe) ->
         features={default: sets[default], **sets},
         heuristics={"pubeval": pubeval},
         baselines=("pubeval", "random"),
-        read_position=functools.partial(notation.read_position, checkers=checkers),
+        read_position=functools.partial(ids.read_position, checkers=checkers),
         write_position=notation.write_position,
         name_move=notation.name_move,
         read_move=read_move,
         record_format=RecordFormat(mat_writer.write, mat_reader.read, ".mat"),
+        other_record_formats=[RecordFormat(sgf_writer.write, sgf_reader.read, ".sgf", r"\(\s*;")],
         draw=draw,
         sides=("Red", "White"),
         ending="every checker is borne off",
@@ -65,7 +68,7 @@ def _variant(name: str, summary: str, points: dict[int, int], recipe: Recipe) ->
 
 BACKGAMMON = _variant(
     "backgammon",
-    "all the rules but the cube",
+    "with gammons, and the cube as an option",
     {24: 2, 13: 5, 8: 3, 6: 5},
     Recipe(
         150_000,

@@ -41,20 +41,32 @@ def read_position(text: str, checkers: int) -> tuple[Board, int]:
         raise InputError("a position ID is 14 letters, digits, + or /, as in 4HPwATDgc/ABMA")
     packed = int.from_bytes(base64.b64decode(found[1] + "=="), "little")
     counts = [len(ones) for ones in f"{packed:0{ID_BITS}b}"[::-1].split("0")]
+    if len(counts) < 2 * BAR:
+        raise InputError(f"a side has more than {checkers} checkers")
+    board = board_from_halves([counts[BAR : 2 * BAR], counts[:BAR]], checkers)
+    if any(counts[2 * BAR :]):
+        raise InputError("it holds checkers that belong to neither side")
+    check_unfinished(board)
+    return board, 0
+
+
+def check_unfinished(board: Board) -> None:
+    if not board[MOVER + 1 : MOVER + BAR + 1].any():
+        raise InputError("the side on roll has already borne off every checker")
+
+
+def board_from_halves(halves: Sequence[Sequence[int]], checkers: int) -> Board:
+    """For the mover and then the opponent, the checkers on its own points and on its bar."""
     board = np.zeros(SIZE, np.int8)
-    for side, places in zip(ID_ORDER, (counts[:BAR], counts[BAR : 2 * BAR]), strict=True):
-        if sum(places) > checkers or len(places) < BAR:
+    for side, places in zip((MOVER, OPPONENT), halves, strict=True):
+        if sum(places) > checkers:
             raise InputError(f"a side has more than {checkers} checkers")
         board[side + 1 : side + BAR + 1] = places
         board[side + OFF] = checkers - sum(places)
-    if any(counts[2 * BAR :]):
-        raise InputError("it holds checkers that belong to neither side")
     for point in range(1, POINTS + 1):
         if board[MOVER + point] and board[OPPONENT + BAR - point]:
             raise InputError(f"both sides have checkers on the mover's {point} point")
-    if board[MOVER + OFF] == checkers:
-        raise InputError("the side on roll has already borne off every checker")
-    return board, 0
+    return board
 
 
 def board_from_counts(counts: Sequence[int], checkers: int) -> Board:
@@ -62,13 +74,7 @@ def board_from_counts(counts: Sequence[int], checkers: int) -> Board:
     own, theirs = np.maximum(counts, 0), np.maximum(np.negative(counts), 0)[::-1]
     if own[OFF] or theirs[OFF]:
         raise InputError("a checker is on the other side's bar")
-    board = np.zeros(SIZE, np.int8)
-    for side, places in ((MOVER, own), (OPPONENT, theirs)):
-        if places.sum() > checkers:
-            raise InputError(f"a side has more than {checkers} checkers")
-        board[side : side + BAR + 1] = places
-        board[side + OFF] = checkers - places.sum()
-    return board
+    return board_from_halves([own[1:].tolist(), theirs[1:].tolist()], checkers)
 
 
 def read_xg_board(text: str, checkers: int) -> Board:

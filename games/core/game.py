@@ -146,6 +146,8 @@ class Game(World):
     It raises `InputError` with the reason if there is none.
     """
     record_format: RecordFormat = PLAIN
+    other_record_formats: Sequence[RecordFormat] = ()
+    """One is written to a file with its suffix, and read from a text that opens as it does."""
 
     draw: Callable[[View], str] = defaults.draw
     sides: tuple[str, str] = ("First", "Second")

@@ -65,6 +65,12 @@ def seat_to_move(history: History) -> int:
 
 
 @helper
+def seat_after(history: History, board: Board) -> int:
+    """Who would be to move if the next board were this one."""
+    return (seat_to_move(history) + (sign_for_mover(history.rules, board) < 0)) % 2
+
+
+@helper
 def pop(history: History) -> None:
     history.ply -= 1
 

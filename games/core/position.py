@@ -175,5 +175,9 @@ class Move:
     def __str__(self) -> str:
         return self.before.game.name_move(self)
 
+    def with_dice(self) -> str:
+        """As in `3-1: 8/5 6/5`."""
+        return f"{'-'.join(map(str, self.dice))}: {self}" if self.dice else str(self)
+
     def __repr__(self) -> str:
         return f"<move {self}>"

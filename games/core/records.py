@@ -120,6 +120,8 @@ class RecordFormat:
     read: Callable[[Position, str], Iterator[Record]]
     """From the game's start. A faulty game gets an `error`, and the games after it still load."""
     suffix: str
+    opening: str = ""
+    """A regular expression for how such a file begins."""
 
 
 def read_seed(text: str) -> int | None:

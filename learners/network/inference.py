@@ -134,6 +134,13 @@ class Network(Evaluator):
         return expected_points(self.outcomes, chances)
 
     @kernel
+    def write_chances(self, board: Board, chances: Vector) -> bool:
+        self.value(board)
+        for output in range(len(chances)):
+            chances[output] = self.chances[output]
+        return True
+
+    @kernel
     def win_margin(self, board: Board) -> float:
         self.value(board)
         return expected_sign(self.outcomes, self.chances)

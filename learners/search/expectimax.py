@@ -6,6 +6,7 @@ goes. The search ends once one move is left, which saves its time for the close 
 """
 
 import math
+from typing import TypeGuard
 
 import numpy as np
 
@@ -13,14 +14,14 @@ from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Boards, Reals, RealTable
 from games.compiled.clock import nanoseconds
 from games.core.game import Game
-from games.core.history import History, pop, result_after, seat_to_move
+from games.core.history import History, pop, result_after, seat_after
 from games.core.referee import Referee
 from games.core.rules import Rules, legal_moves, sign_for_mover
 from games.randomness import random_argmax
 from learners.evaluator import Evaluator
 from learners.search.base import Search, begin_search, must_stop, note_leaf
 
-MAX_DICE_DEPTH = 6
+MAX_DICE_DEPTH, NO_MOVE = 6, -1
 CANDIDATES, MARGIN = 6, 0.15  # for depth 2
 # Each further depth divides those by these. Replies get a filter that is narrower still.
 FEWER, NARROWER, FEWER_REPLIES = 2, 3, 4
@@ -29,6 +30,7 @@ FEWER, NARROWER, FEWER_REPLIES = 2, 3, 4
 class Expectimax(Search):
     candidates: int  # at most so many moves are followed,
     margin: float  # and none that trails the best by more points than this
+    kept_move: int  # this one is followed whatever it is worth, unless it is NO_MOVE
     ratings: RealTable  # the values of the moves in hand: at the root, and then by the depth left
 
     def __init__(
@@ -41,7 +43,8 @@ class Expectimax(Search):
         margin: float = MARGIN,
     ) -> None:
         super().__init__(rules, evaluator, depth, seconds)
-        self.candidates, self.margin = candidates, margin
+        self.rules = rules
+        self.candidates, self.margin, self.kept_move = candidates, margin, NO_MOVE
         self.stack = rules.new_boards((depth - 1) * rules.max_moves)
         self.ratings = np.empty((depth, rules.max_moves))
 
@@ -69,6 +72,8 @@ class Expectimax(Search):
         for depth in range(self.depth if is_one_pass else 2, self.depth + 1):
             _copy(values, deeper)
             kept = len(moves) if self.multi_pv else _filter(deeper, candidates, margin)
+            if self.kept_move != NO_MOVE and deeper[self.kept_move] == -math.inf:
+                deeper[self.kept_move], kept = values[self.kept_move], kept + 1
             started = nanoseconds()
             is_too_dear = 0 < self.time_limit < started - self.started + kept * nanoseconds_a_move
             if is_too_dear or (kept <= 1 and not self.multi_pv):
@@ -132,11 +137,18 @@ class Expectimax(Search):
         return total
 
 
+def has_chances(player: object) -> TypeGuard[Expectimax]:
+    """Whether it is a search with dice whose evaluator gives the chance of each result."""
+    if not isinstance(player, Expectimax):
+        return False
+    return player.evaluator.write_chances(player.rules.start, np.empty(0, np.float32))
+
+
 @helper
 def afterstate_value(evaluator: Evaluator, history: History, after: Board) -> float:
     points, sign = result_after(history, after), sign_for_mover(history.rules, after)
-    evaluator.seat = (seat_to_move(history) + (sign < 0)) % 2
-    return sign * (evaluator.value(after) if points is None else points)
+    evaluator.seat = seat_after(history, after)
+    return sign * (evaluator.value(after) if points is None else evaluator.result_value(points))
 
 
 @helper

@@ -9,7 +9,7 @@ import numpy as np
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Boards, Reals
-from games.core.history import History, result_after, seat_to_move
+from games.core.history import History, pop, result_after, seat_after
 from games.core.referee import Referee
 from games.core.rules import Rules, legal_moves, sign_for_mover
 from learners.search.expectimax import Expectimax
@@ -28,18 +28,24 @@ class Luck(Compiled):
         self.ratings, self.total = np.empty(rules.max_moves), np.zeros(2)
 
     @kernel
-    def add_up(self, referee: Referee, first_roll_probabilities: Reals) -> None:
-        """Find the `total` of the game so far. This uses up the referee's history."""
-        history, rules, total = referee.history, referee.rules, self.total
-        total[POINTS] = total[WIN_MARGIN] = 0
-        for ply in range(history.ply - 1, -1, -1):  # backwards, as judging writes on the next board
-            history.ply = ply
-            self.judge.evaluator.reset()
+    def add_up(self, referee: Referee, first_roll_probabilities: Reals, since: int) -> None:
+        """Find the `total` from ply `since` on. This takes the referee's history back to there."""
+        history, rules = referee.history, referee.rules
+        self.total[POINTS] = self.total[WIN_MARGIN] = 0
+        while history.ply > since:  # backwards, as judging writes on the next board
+            pop(history)
+            ply = history.ply
             probabilities = rules.roll_probabilities if ply else first_roll_probabilities
-            for roll in range(len(probabilities)):
-                surprise = (roll == referee.played[ply, 0]) - probabilities[roll]
-                if surprise:
-                    self.add_roll(history, roll, -surprise if history.seats[ply] else surprise)
+            sign = -1 if history.seats[ply] else 1
+            self.add_turn(history, referee.played[ply, 0], probabilities, sign)
+
+    @kernel
+    def add_turn(self, history: History, rolled: int, probabilities: Reals, sign: int) -> None:
+        self.judge.evaluator.reset()
+        for roll in range(len(probabilities)):
+            surprise = (roll == rolled) - probabilities[roll]
+            if surprise:
+                self.add_roll(history, roll, sign * surprise)
 
     @kernel
     def add_roll(self, history: History, roll: int, weight: float) -> None:
@@ -54,6 +60,6 @@ class Luck(Compiled):
     def win_margin(self, history: History, after: Board) -> float:
         points, sign = result_after(history, after), sign_for_mover(history.rules, after)
         if points is None:
-            self.judge.evaluator.seat = (seat_to_move(history) + (sign < 0)) % 2
+            self.judge.evaluator.seat = seat_after(history, after)
             return sign * self.judge.evaluator.win_margin(after)
         return sign * min(max(points, -1), 1)

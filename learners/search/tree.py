@@ -7,7 +7,7 @@ import numpy as np
 from games.compiled import Compiled, helper, kernel
 from games.compiled.arrays import Board, Boards, Ints, Reals
 from games.compiled.bits import copy_board
-from games.core.history import History, result_after, seat_to_move
+from games.core.history import History, result_after, seat_after
 from games.core.rules import Rules, legal_moves, sign_for_mover
 from learners.evaluator import Evaluator
 from learners.search.base import MATE_SCORE, is_mate, terminal_value
@@ -67,11 +67,10 @@ class Tree(Compiled):
                 points *= sign_for_mover(rules, self.boards[child])
                 self.values[child] = terminal_value(points, history.ply + 1, rules)
                 has_won |= points == rules.best_result
-        seat = seat_to_move(history)
         for child in range(first, first + count if values_all or not has_won else first):
             if not self.proven[child]:
                 sign = sign_for_mover(rules, self.boards[child])
-                self.evaluator.seat = (seat + (sign < 0)) % 2
+                self.evaluator.seat = seat_after(history, self.boards[child])
                 self.values[child] = sign * self.evaluator.value(self.boards[child])
                 self.evaluations += 1
 

@@ -6,15 +6,18 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from games.compiled import kernel, primitive
-from games.compiled.arrays import Board
+from games.compiled.arrays import Board, Vector
 from games.compiled.bits import copy_board
 from games.core.game import Game
 from games.core.position import Position
+from games.errors import quote
 from games.loading.user_code import explain, where_defined
 from learners.evaluator import Evaluator
+from learners.network.outcomes import Outcomes, expected_points, put_in_order
 from selfplay.agents.deciding import CallbackInterruptedError
 from selfplay.agents.python_players import AgentError, lock_for
 
@@ -44,10 +47,15 @@ class PythonEvaluator(Evaluator):
     address: int
     board: Board
     answer: float
+    chances: Vector  # if the function gives those
+    has_chances: bool
+    outcomes: Outcomes
     status: int
 
     def __init__(self, name: str, game: Game, value: Callable[[Position], float]) -> None:
         self._made_from, self.board = (name, game, value), game.start.board
+        self.outcomes = Outcomes(game.results)
+        self.chances = np.zeros(len(game.results) - 1, np.float32)
         self._lock = lock_for(getattr(value, "func", value))
         self._callback = ctypes.CFUNCTYPE(ctypes.c_int64)(self._evaluate)
         self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
@@ -61,12 +69,12 @@ class PythonEvaluator(Evaluator):
         try:
             with self._lock:
                 answer = value(position)
-            answer = answer.item() if hasattr(answer, "item") else answer  # of numpy or torch
-            if answer is not None and math.isfinite(float(answer)):
-                self.answer = float(answer)
+            answer = answer.tolist() if hasattr(answer, "tolist") else answer  # of numpy or torch
+            if self._accept(answer):
                 self.status = DONE
                 return 0
-            cause = f"it returned {answer}, not a finite number ({where_defined(value)})"
+            wanted = f"a finite number, or {len(self.chances)} chances"
+            cause = f"it returned {quote(answer)}, not {wanted} ({where_defined(value)})"
         except KeyboardInterrupt:
             return 0
         except BaseException as error:
@@ -74,6 +82,25 @@ class PythonEvaluator(Evaluator):
         _thread.message = f"{name} failed at {position}: {cause}"
         self.status = FAILED
         return 0
+
+    def _accept(self, answer: Any) -> bool:
+        if isinstance(answer, float):
+            self.answer, self.has_chances = answer, False
+            return math.isfinite(answer)
+        numbers = np.ravel(np.array(answer, float))
+        if len(numbers) == 1:
+            return self._accept(numbers.item())
+        if len(numbers) != len(self.chances) or not ((numbers >= 0) & (numbers <= 1)).all():
+            return False
+        self.chances[:], self.has_chances = numbers, True
+        return True
+
+    @kernel
+    def write_chances(self, board: Board, chances: Vector) -> bool:
+        self.value(board)
+        for gap in range(len(chances)):
+            chances[gap] = self.chances[gap]
+        return self.has_chances
 
     @kernel
     def value(self, board: Board) -> float:
@@ -84,4 +111,7 @@ class PythonEvaluator(Evaluator):
             raise CallbackInterruptedError
         if self.status == FAILED:
             raise EvaluatorError
-        return self.answer
+        if not self.has_chances:
+            return self.answer
+        put_in_order(self.outcomes, self.chances)
+        return expected_points(self.outcomes, self.chances)

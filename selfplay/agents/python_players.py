@@ -1,7 +1,8 @@
 """Players written in Python: users' own, and the outside engines.
 
 One is a function `choose(position, dice)` that returns a `Move` or its text, or an object with such
-a method. If it has the parameters, it is also given the game's `past` moves and a seeded `rng`.
+a method. If it has the parameters, it is also given the game's `past` moves, a seeded `rng`,
+and the `stakes` of a game with the doubling cube.
 """
 
 import inspect
@@ -18,7 +19,7 @@ from games.core.transcript import Line
 from games.errors import InputError, SelfplayError, quote
 from games.loading.user_code import explain, where_defined
 
-OFFERED = ("past", "rng")
+OFFERED = ("past", "rng", "stakes")
 _locks = weakref.WeakValueDictionary[int, Any]()
 _making_a_lock = threading.Lock()
 
@@ -51,11 +52,12 @@ class PythonPlayer:
         self._wanted = [name for name in OFFERED if name in parameters_of(self._choose)]
         self._rng, self._past = random.Random(), list[Move]()
 
-    def ready(self) -> None:
+    def ready(self, stakes: object = None) -> None:
         """Before each pair of games, off the clock, and anyway before its first move."""
         self._is_ready = True
         if hasattr(self._object, "ready"):
-            self._guarded(self._object.ready)
+            extras = {"stakes": stakes} if "stakes" in parameters_of(self._object.ready) else {}
+            self._guarded(lambda: self._object.ready(**extras))
 
     def close(self) -> None:
         if not self.is_shared and hasattr(self._object, "close"):
@@ -64,12 +66,27 @@ class PythonPlayer:
     def last_value(self) -> float:
         return math.nan
 
-    def choose(self, referee: Referee) -> int:
-        if not self._is_ready:
-            self.ready()
+    def has(self, method: str) -> bool:
+        return callable(getattr(self._object, method, None))
+
+    def ask(self, method: str, referee: Referee, stakes: object, default: object) -> object:
+        """Call `method(position, stakes)`, if the object has it."""
+        if not self.has(method):
+            return default
+        position = self._position(referee)
+        return self._guarded(lambda: getattr(self._object, method)(position, stakes), position)
+
+    def _position(self, referee: Referee) -> Position:
         history = referee.history
-        position = Position(self.game, history.boards[history.ply], history.seat)
+        return Position(self.game, history.boards[history.ply], history.seat)
+
+    def choose(self, referee: Referee, stakes: object = None) -> int:
+        if not self._is_ready:
+            self.ready(stakes)
+        position = self._position(referee)
         dice, extras = self.game.roll_list[referee.roll], dict(self._options)
+        if "stakes" in self._wanted:
+            extras["stakes"] = stakes
         if "past" in self._wanted:
             extras["past"] = self._moves_so_far(referee)
         if "rng" in self._wanted:

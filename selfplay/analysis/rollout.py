@@ -166,7 +166,7 @@ class _Trials:
                     if stop_flag.is_set:
                         return figures
                     _write_result(referee, luck, row)
-                    luck.add_up(referee, self.first_roll_probabilities)
+                    luck.add_up(referee, self.first_roll_probabilities, 0)
                     row[:RAW_POINTS] -= luck.total
         return figures
 

@@ -12,9 +12,16 @@ from games.core.drawing import View
 from games.core.game import Game
 from games.core.position import Move, Position
 from games.errors import InputError, quote
+from selfplay.analysis.cube import CubeDecision
 from selfplay.analysis.moves import LOSE, RatedMove
 from selfplay.cli.output import printable, say, say_table
 
+ACTIONS = {
+    "no_double": "No double",
+    "double_take": "Double, take",
+    "double_pass": "Double, pass",
+    "too_good": "Too good to double, pass",
+}
 HEADING = 6
 LINE_PLIES = 7  # of an expected line, so that it fits the screen
 
@@ -55,10 +62,6 @@ def write_dice(dice: Sequence[int]) -> str:
     return "-".join(map(str, dice))
 
 
-def with_dice(move: Move) -> str:
-    return f"{write_dice(move.dice)}: {move}" if move.dice else str(move)
-
-
 def write_value(rated: RatedMove) -> str:
     if rated.plies_to_end is not None:
         return f"{'wins' if rated.value > 0 else 'loses'} in {(rated.plies_to_end + 1) // 2}"
@@ -92,6 +95,23 @@ def show_rated(moves: Sequence[RatedMove]) -> None:
         say(f"  (depth {moves[0].depth}, {moves[0].nodes:,} nodes)")
     if any(name.startswith(LOSE) for name in moves[0].chances):
         say("  (- marks the chance to lose that way)")
+
+
+def show_cube_decision(decision: CubeDecision, side: str) -> None:
+    say(f"  The chances of {side}:")
+    say_table([[*decision.chances], [f"{one:.1%}" for one in decision.chances.values()]], indent=4)
+    if decision.double_take is None:
+        say(f"  {side} has no double to make. Its equity is {decision.no_double:+.3f}.")
+        return
+    is_beaver = decision.allows_beaver and decision.double_take < 0
+    names = ("no double", "double, beaver" if is_beaver else "double, take", "double, pass")
+    values = decision.no_double, decision.double_take, decision.double_pass
+    say("  Its equity, in units of the cube:")
+    say_table(zip(names, (f"{value:+.3f}" for value in values), strict=True), indent=4)
+    action = ACTIONS[decision.action]
+    if is_beaver:
+        action = action.removesuffix(", take") + ", beaver"
+    say(f"  {action}{', take' * (action == ACTIONS['no_double'])}.")
 
 
 def _heading(chance: str) -> str:

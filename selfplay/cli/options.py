@@ -41,6 +41,20 @@ workers = click.option(
 )
 
 
+_CUBE_OPTIONS = (
+    click.option("--cube", is_flag=True, help="Backgammon for money, with the doubling cube."),
+    click.option("--match-to", metavar="N", help="A backgammon match to N points, with the cube."),
+    click.option("--jacoby", is_flag=True, help="For money: no gammons until the cube is turned."),
+    click.option("--beavers", is_flag=True, help="For money: a taker may redouble at once."),
+)
+
+
+def cube(command: F) -> F:
+    for option in reversed(_CUBE_OPTIONS):
+        command = option(command)
+    return command
+
+
 def _split_pairs(context: click.Context, option: object, pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair:

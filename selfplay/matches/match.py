@@ -4,11 +4,11 @@ import contextlib
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from games.backgammon.cube.stakes import Stakes
 from games.catalog import find_game
 from games.core.game import Game
 from games.core.transcript import Transcript
@@ -18,6 +18,9 @@ from games.world import World
 from learners.workers import Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
+from selfplay.cube.options import read_stakes
+from selfplay.cube.players import uses_cube
+from selfplay.matches.cube_pairs import CubeMatchup, check_judge, new_matchup
 from selfplay.matches.judges import find_judge
 from selfplay.matches.openings import Openings
 from selfplay.matches.pairs import (
@@ -25,12 +28,13 @@ from selfplay.matches.pairs import (
     PairResults,
     adjusted_points,
     adjusted_scores,
+    mean_stake,
     pair_scores,
 )
 from selfplay.matches.sprt import Sprt, SprtResult, read_hypotheses
-from selfplay.storage.records import write_batches
+from selfplay.storage.records import match_files, write_batches, write_matches
 from selfplay.support.cluster import open_workers
-from selfplay.support.files import PathLike, as_path, claimed
+from selfplay.support.files import PathLike, as_path, check_writable, claimed
 from selfplay.support.notebooks import Displayed
 from selfplay.support.quantities import read_count, read_seed
 from selfplay.support.statistics import (
@@ -44,7 +48,8 @@ from selfplay.support.statistics import (
 )
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 1000, 200_000
-MAX_GAMES, MAX_RECORDED_GAMES = 10_000_000, 100_000
+DEFAULT_MATCHES = 100
+MAX_GAMES, MAX_RECORDED_GAMES, MAX_RECORDED_MATCHES = 10_000_000, 100_000, 1000
 
 Progress = Callable[[int, int], None]
 """Is told of games just finished, and of how many there are to play in all."""
@@ -86,6 +91,10 @@ class MatchResult(Displayed):
     adjusted_interval: Interval | None = None
     adjusted_score: float | None = None
     adjusted_score_interval: Interval | None = None
+    stakes: Stakes | None = None
+    """With the cube. If they are those of a match, each "game" above is a whole match."""
+    without_cube_play: tuple[str, ...] = ()
+    """The agents that never doubled and always took, having no chances to go by."""
 
 
 def match(
@@ -97,6 +106,10 @@ def match(
     sprt: str | Sequence[float] | None = None,
     normalised: bool = False,
     judge: AgentLike = None,
+    cube: bool = False,
+    match_to: int | str | None = None,
+    jacoby: bool = False,
+    beavers: bool = False,
     record: PathLike | None = None,
     force: bool = False,
     seed: int = 0,
@@ -104,23 +117,34 @@ def match(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> MatchResult:
-    """Play `games` games, rounded up to whole pairs. With `sprt`, stop once the test is decided."""
+    """Play `games` games, rounded up to whole pairs. With `sprt`, stop once the test is decided.
+
+    With `match_to`, each of them is a match to so many points, with a record file of its own.
+    """
     game, seed = find_game(game), derive_seed(read_seed(seed), "match")
     check_callback(progress or print, "progress")
     if normalised and sprt is None:
         raise InputError("--normalised describes the bounds of --sprt: give those too")
     hypotheses = None if sprt is None else read_hypotheses(sprt, normalised)
-    limit = MAX_GAMES if record is None else MAX_RECORDED_GAMES
-    default = min(DEFAULT_SPRT_GAMES, limit) if hypotheses else default_games(game)
+    stakes = read_stakes(game, cube, match_to, jacoby, beavers)
+    length = stakes.length if stakes else 0
+    if stakes and hypotheses and not length:
+        raise InputError("--sprt counts wins, and money play points: give --games, or --match-to")
+    limit = MAX_GAMES if record is None else MAX_RECORDED_MATCHES if length else MAX_RECORDED_GAMES
+    usual = DEFAULT_MATCHES if length else default_games(game)
+    default = min(DEFAULT_SPRT_GAMES, limit) if hypotheses else usual
     count = read_count(default if games is None else games, "games", high=limit)
     agents = find_agent(first, game), find_agent(second, game)
-    judge = find_judge(game, judge, agents, count)
-    matchup = Matchup(game, agents, seed, record is not None, judge)
+    judge = find_judge(game, judge, agents, count * max(length, 1))
+    check_judge(judge, stakes)
+    matchup = new_matchup(game, agents, seed, judge, stakes, logged=record is not None)
     test = None if hypotheses is None else Sprt(hypotheses, is_adjusted=judge is not None)
     parts: list[PairResults] = []
-    claim = (
-        contextlib.nullcontext() if record is None else claimed(as_path(record, "record"), force)
-    )
+    files = [] if record is None else [as_path(record, "record")]
+    files = match_files(files[0], count + count % 2) if files and length else files
+    for file in files[1:]:
+        check_writable(file, force)
+    claim = claimed(files[0], force) if files else contextlib.nullcontext()
     with claim, open_workers(workers, scheduler) as pool:
 
         def records() -> Iterator[list[Transcript]]:
@@ -128,10 +152,12 @@ def match(
                 yield list(matchup.transcripts(played))
                 parts.append(dataclasses.replace(played, logs=[]))
 
-        if record is None:
+        if not files:
             parts += _play(matchup, count, pool, progress, test)
+        elif length:
+            write_matches(game, records(), files)
         else:
-            write_batches(game, records(), Path(record))
+            write_batches(game, records(), files[0])
     return dataclasses.replace(
         summarise(matchup, PairResults.join(parts)), sprt=test.result() if test else None
     )
@@ -165,13 +191,21 @@ def _play(
 
 
 def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
-    pairs, results = played.valid(), matchup.game.results
+    pairs = played.valid()
     if not len(pairs):
         raise SelfplayError(f"every pair of games was void: {played.faults[0]}")
     points, (evidence, copies) = pairs["points"], played.independent()
     scores = Sample(pair_scores(evidence), copies)
     pair_points = Sample(evidence["points"].mean(axis=1), copies)
     score, (low, high) = float(scores.mean), scores.interval(0, 1)
+    stakes = matchup.stakes if isinstance(matchup, CubeMatchup) else None
+    best, blunder = 1 if stakes else matchup.game.results[-1], BLUNDER_IN_POINTS
+    if stakes and not stakes.length:
+        # The cube's tail is heavy: a pair that was not seen may be as far out as any that was.
+        best = max(np.abs(pair_points.values).max(), 2 * matchup.game.results[-1])
+        blunder *= best / matchup.game.results[-1]
+        ends = np.array(pair_points.interval(-best, best)) / mean_stake(pairs)
+        low, high = np.clip((ends + 1) / 2, 0, 1).tolist()
     margin = 0.5 / points.size  # a clean sweep is rated as though one of its games had been drawn
     seconds = pairs["nanoseconds"].sum(axis=0) / 1e9 / np.maximum(pairs["moves"].sum(axis=0), 1)
     return MatchResult(
@@ -183,7 +217,7 @@ def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
         score=score,
         score_interval=(low, high),
         points_per_game=float(pair_points.mean),
-        points_interval=pair_points.interval(results[0], results[-1]),
+        points_interval=pair_points.interval(-best, best),
         elo=elo(min(max(score, margin), 1 - margin)) or 0.0,
         elo_interval=(elo(low), elo(high)),
         normalised_elo=normalised_elo(scores),
@@ -194,14 +228,20 @@ def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
         void_pairs=len(played.faults),
         faults=played.faults,
         repeatable=not any(agent.traits.uses_clock for agent in matchup.agents),
-        **(_adjusted(matchup.judge, pairs, results) if matchup.judge else {}),
+        **(_adjusted(matchup.judge, pairs, best, blunder) if matchup.judge else {}),
+        stakes=stakes,
+        without_cube_play=tuple(
+            one.name for one in matchup.agents if stakes and not uses_cube(one)
+        ),
     )
 
 
-def _adjusted(judge: Agent, pairs: np.ndarray, results: Sequence[int]) -> dict[str, Any]:
+def _adjusted(judge: Agent, pairs: np.ndarray, best: float, blunder: float) -> dict[str, Any]:
     points, scores = Sample(adjusted_points(pairs)), Sample(adjusted_scores(pairs))
-    mean, interval = points.adjusted_estimate(results[0], results[-1], BLUNDER_IN_POINTS)
-    score, score_interval = scores.adjusted_estimate(0, 1, BLUNDER_IN_SCORE)
+    mean, interval = points.adjusted_estimate(-best, best, blunder)
+    score, score_interval = scores.adjusted_estimate(
+        0, 1, BLUNDER_IN_SCORE * blunder / BLUNDER_IN_POINTS / mean_stake(pairs)
+    )
     return {
         "judge": judge.name,
         "adjusted_points_per_game": mean,

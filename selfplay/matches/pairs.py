@@ -1,5 +1,6 @@
 """Playing pairs of games: the same opening and the same dice, with the seats swapped."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -32,18 +33,30 @@ PAIR = np.dtype(
         ("left_to_chance", np.bool_),  # whether dice or random choices had a say
         ("void", np.bool_),
         ("luck", np.float64, 2),  # the first agent's mean POINTS and WIN_MARGIN, or 0 if unjudged
+        ("for_money", np.bool_),  # with the doubling cube
     ]
 )
 
 
 def pair_scores(pairs: np.ndarray) -> Reals:
-    """The share of each pair's games that the first agent won, with a draw as half."""
+    """The share of each pair's games that the first agent won, with a draw as half.
+
+    For money with the cube, a good player gives up games to save points. So there the mean of
+    these is its share of all the points won, and one may lie beyond 0 or 1.
+    """
+    if pairs["for_money"].any():
+        return np.asarray((pairs["points"].mean(axis=1) / mean_stake(pairs) + 1) / 2)
     return np.asarray((np.sign(pairs["points"]).mean(axis=1) + 1) / 2)
+
+
+def mean_stake(pairs: np.ndarray) -> float:
+    """What a whole score stands for: for money, the points of the mean game, and otherwise 1."""
+    return max(float(np.abs(pairs["points"]).mean()), 1) if pairs["for_money"].any() else 1
 
 
 def adjusted_scores(pairs: np.ndarray) -> Reals:
     """The same with the luck taken out, so that one may lie beyond 0 or 1."""
-    return np.asarray(pair_scores(pairs) - pairs["luck"][:, WIN_MARGIN] / 2)
+    return np.asarray(pair_scores(pairs) - pairs["luck"][:, WIN_MARGIN] / mean_stake(pairs) / 2)
 
 
 def adjusted_points(pairs: np.ndarray) -> Reals:
@@ -56,7 +69,7 @@ class PairResults:
     """One `PAIR` for each pair, in order."""
     faults: list[str] = field(default_factory=list)
     """What went wrong in each void pair."""
-    logs: list[list[Log]] = field(default_factory=list)
+    logs: list[list[Any]] = field(default_factory=list)
     """If asked for: one for each pair and game."""
 
     @classmethod
@@ -95,6 +108,12 @@ class Matchup:
     judge: Agent | None = None
     """Of the luck."""
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """In records, where they must differ."""
+        first, second = (agent.name for agent in self.agents)
+        return first, f"{second} (2)" if first == second else second
+
     def stream(self, workers: Workers, numbers: range, openings: Openings) -> Iterator[PairResults]:
         self.play(range(0), [])  # compiles in this thread, which Ctrl-C can interrupt
         for _, played in workers.stream_batches(numbers, lambda batch: self.job(batch, openings)):
@@ -106,17 +125,23 @@ class Matchup:
     def play(self, numbers: range, openings: Sequence[Opening]) -> PairResults:
         referee, stop_flag = Referee(self.game.rules, self.seed), current_stop_flag()
         pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
-        with playing_together(self.agents) as players, judging(self.game, self.judge) as luck:
+        with self._seated() as (players, luck):
             for index, (number, opening) in enumerate(zip(numbers, openings, strict=True)):
                 if stop_flag.is_set:
                     break
                 try:
-                    pairs[index], log = self._play_pair(referee, players, luck, number, opening)
+                    fields, log = self._play_pair(referee, players, luck, number, opening)
+                    pairs[index] = tuple(fields.get(name, 0) for name in PAIR.names or ())
                 except EngineFault as fault:
                     pairs[index]["void"], log = True, []
                     faults.append(str(fault))
                 logs += [log] if self.logged else []
         return PairResults(pairs, faults, logs)
+
+    @contextlib.contextmanager
+    def _seated(self) -> Iterator[tuple[Sequence[Any], Luck | None]]:
+        with playing_together(self.agents) as players, judging(self.game, self.judge) as luck:
+            yield players, luck
 
     def _play_pair(
         self,
@@ -125,8 +150,8 @@ class Matchup:
         luck: Luck | None,
         number: int,
         opening: Opening,
-    ) -> tuple[tuple[Any, ...], list[Log]]:
-        """A `PAIR`, and its games' logs."""
+    ) -> tuple[dict[str, Any], list[Any]]:
+        """The fields of a `PAIR`, and its games' logs."""
         in_python = [player for player in players if isinstance(player, PythonPlayer)]
         for player in in_python:
             player.ready()
@@ -150,23 +175,21 @@ class Matchup:
                 ply = history.ply
                 log.append((history.boards[: ply + 1].copy(), referee.played[:ply].copy()))
             if luck and not stop_flag.is_set:
-                luck.add_up(referee, self.game.rules.first_roll_probabilities)
+                luck.add_up(referee, self.game.rules.first_roll_probabilities, 0)
                 mean_luck += luck.total / (-2 if seat else 2)
-        return (
-            points,
-            fingerprints,
-            history.keys[len(opening)],
-            thinking,
-            moves,
-            draws > 0,
-            False,
-            mean_luck,
-        ), log
+        return {
+            "points": points,
+            "fingerprints": fingerprints,
+            "opening": history.keys[len(opening)],
+            "nanoseconds": thinking,
+            "moves": moves,
+            "left_to_chance": draws > 0,
+            "luck": mean_luck,
+        }, log
 
     def transcripts(self, played: PairResults) -> Iterator[Transcript]:
         """The logged games, without those of void pairs."""
-        names = [agent.name for agent in self.agents]
-        names[1] += " (2)" if names[0] == names[1] else ""
+        names = self.names
         for points, logs in zip(played.pairs["points"].tolist(), played.logs, strict=True):
             for seat, log in enumerate(logs):
                 players, result = (names[seat], names[1 - seat]), points[seat] * (-1 if seat else 1)

@@ -35,22 +35,22 @@ def render_html(contents: Contents) -> bytes:
     settings = [f"{name}={value}" for name, value in contents.shared_settings.items()]
     parts = [
         HEAD,
-        _tags("title", contents.title),
-        _tags("h1", contents.title),
+        tags("title", contents.title),
+        tags("h1", contents.title),
         '<div class="table"><table>',
-        f"<tr>{_tags('th', *heading)}</tr>",
-        *(f"<tr>{_tags('td', *row)}</tr>" for row in rows),
+        f"<tr>{tags('th', *heading)}</tr>",
+        *(f"<tr>{tags('td', *row)}</tr>" for row in rows),
         "</table></div>",
-        f"<ul>{_tags('li', *contents.notes)}</ul>" if contents.notes else "",
+        f"<ul>{tags('li', *contents.notes)}</ul>" if contents.notes else "",
         *map(_section, contents.sections),
-        _tags("h2", "Settings in common" if len(rows) > 1 else "Settings"),
-        f"<p>{_tags('code', *settings)}</p>",
+        tags("h2", "Settings in common" if len(rows) > 1 else "Settings"),
+        f"<p>{tags('code', *settings)}</p>",
         "</html>\n",
     ]
     return "\n".join(parts).encode(errors="replace")
 
 
-def _tags(name: str, *texts: str) -> str:
+def tags(name: str, *texts: str) -> str:
     """Every text goes into the page through here, so none can become markup."""
     return " ".join(f"<{name}>{escape(text)}</{name}>" for text in texts)
 
@@ -58,4 +58,4 @@ def _tags(name: str, *texts: str) -> str:
 def _section(section: Section) -> str:
     png = base64.b64encode(as_png(section.height, section.draw)).decode()
     image = f'<img alt="{escape(section.title)}" src="data:image/png;base64,{png}">'
-    return _tags("h2", section.title) + _tags("p", section.caption) + image
+    return tags("h2", section.title) + tags("p", section.caption) + image

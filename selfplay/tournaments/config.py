@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
+from games.backgammon.cube.stakes import Stakes
 from selfplay.tournaments.entrants import Entrant
 
 MAIN, FINAL = "main", "final"
@@ -25,6 +26,12 @@ class TournamentConfig:
     seed: int
     judge: Entrant | None = None
     """Of the luck."""
+    stakes: Stakes | None = None
+
+    @property
+    def games_each(self) -> int:
+        """Roughly, for each that is counted: a match has about as many games as points."""
+        return max(self.stakes.length, 1) if self.stakes else 1
 
     def with_judge(self) -> list[Entrant]:
         return [*self.entrants, *filter(None, [self.judge])]

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from games.backgammon.cube.stakes import Stakes
 from games.errors import InputError
 from games.loading.text_files import read_text
 from selfplay.matches.match import MatchResult
@@ -64,7 +65,8 @@ class TournamentFolder(Folder):
             table = json.loads(text)
             if (version := table.pop("format")) <= FORMAT:
                 entrants = [Entrant(**entrant) for entrant in table.pop("entrants")]
-                judge = table.pop("judge", None)
+                judge, stakes = table.pop("judge", None), table.pop("stakes", None)
+                table["stakes"] = stakes and Stakes(**stakes | {"score": tuple(stakes["score"])})
                 plan = TournamentConfig(
                     entrants=entrants, judge=judge and Entrant(**judge), **table
                 )
@@ -90,7 +92,7 @@ class TournamentFolder(Folder):
         whole = data[: data.rfind(b"\n") + 1]
         for number, line in enumerate(whole.splitlines(), 1):
             try:
-                row = {"luck": 0, **json.loads(line)}
+                row = {"luck": 0, "for_money": False, **json.loads(line)}
                 pairs = np.zeros(len(row["void"]), PAIR)
                 for name in PAIR.names or ():
                     pairs[name] = row[name]

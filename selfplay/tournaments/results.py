@@ -88,16 +88,18 @@ def standings(
     for (first, second), played in games.items():
         points[first].append(played.valid()["points"])
         points[second].append(-points[first][-1])
-    table = []
+    table, for_money = [], any(played.pairs["for_money"].any() for played in games.values())
     for place in np.argsort(-ratings.elo, kind="stable").tolist():
         entrant, own = entrants[players[place]], np.concatenate(points[players[place]])
+        counted = own if for_money else np.sign(own)
+        stake = max(float(np.abs(counted).mean()), 1) if own.size else 1
         table.append(
             Standing(
                 agent=entrant.label,
                 elo=float(ratings.elo[place]),
                 elo_interval=ratings.interval(place, players.index(anchor)),
                 games=own.size,
-                score=float(np.sign(own).mean() + 1) / 2 if own.size else None,
+                score=float(counted.mean() / stake + 1) / 2 if own.size else None,
                 points_per_game=float(own.mean()) if own.size else None,
                 run=entrant.run,
                 episodes=entrant.episodes,

@@ -19,6 +19,7 @@ from learners.workers import JOB_SECONDS, Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.options import join_name
 from selfplay.agents.python_players import EngineFault, PythonPlayer
+from selfplay.matches.cube_pairs import new_matchup
 from selfplay.matches.judges import judging
 from selfplay.matches.match import MatchResult, summarise
 from selfplay.matches.openings import Openings
@@ -87,7 +88,7 @@ class TournamentRunner:
         return results.TournamentResult(
             standings=results.standings(plan.entrants, everyone, main, ratings, plan.anchor),
             anchor=plan.entrants[plan.anchor].label,
-            scores_points=self.game.results[-1] > 1,
+            scores_points=self.game.results[-1] > 1 and not (plan.stakes and plan.stakes.length),
             matches=self._summaries(),
             games=2 * len(played.valid()),
             distinct_games=len(np.unique(played.valid()["fingerprints"])),
@@ -141,7 +142,11 @@ class TournamentRunner:
         return {key[1:]: PairResults.join(self.parts[key]) for key in keys}
 
     def _seconds_a_pair(self, key: Key) -> float:
-        return 2 * (self.costs[key[1]] + self.costs[key[2]] + self.referees_cost)
+        return (
+            2
+            * self.plan.games_each
+            * (self.costs[key[1]] + self.costs[key[2]] + self.referees_cost)
+        )
 
     def _cut(self, key: Key, numbers: range) -> list[range]:
         size = max(int(JOB_SECONDS / self._seconds_a_pair(key)), 1)
@@ -150,9 +155,8 @@ class TournamentRunner:
     def _matchup(self, key: Key) -> Matchup:
         # Each pairing has dice of its own, since the ratings take the pairings to be independent.
         seed = derive_seed(self.plan.seed, "tournament {} {} {}".format(*key))
-        return Matchup(
-            self.game, (self.agents[key[1]], self.agents[key[2]]), seed, judge=self.judge
-        )
+        agents = self.agents[key[1]], self.agents[key[2]]
+        return new_matchup(self.game, agents, seed, self.judge, self.plan.stakes)
 
     def _openings(self, key: Key) -> Openings:
         """Two agents have one list for both stages, so their final goes on where they left off."""
@@ -197,7 +201,7 @@ def _seconds_to_judge(game: Game, judge: Agent | None) -> float:
         referee = Referee(game.rules, seed=0)
         play_at_random(referee, 0)
         started = time.perf_counter()
-        luck.add_up(referee, game.rules.first_roll_probabilities)
+        luck.add_up(referee, game.rules.first_roll_probabilities, 0)
         return time.perf_counter() - started
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from games.backgammon.cube.stakes import Stakes
 from games.catalog import find_game, stored_world
 from games.core.game import Game
 from games.errors import InputError, check_type, find_name, quote
@@ -13,6 +14,8 @@ from games.world import World
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, runs_code
 from selfplay.agents.options import join_name
+from selfplay.cube.options import read_stakes
+from selfplay.matches.cube_pairs import check_judge
 from selfplay.matches.judges import NO_JUDGE, find_judge
 from selfplay.matches.match import default_games
 from selfplay.storage.config import OBJECT
@@ -37,6 +40,10 @@ def tournament(
     gauntlet: bool = False,
     anchor: AgentLike = None,
     judge: AgentLike = None,
+    cube: bool = False,
+    match_to: int | str | None = None,
+    jacoby: bool = False,
+    beavers: bool = False,
     out: PathLike | None = None,
     force: bool = False,
     resume: PathLike | None = None,
@@ -55,7 +62,8 @@ def tournament(
         saved = TournamentFolder.resuming(resume, out)
         folder, plan = saved, saved.read_config()
         rules = _same_game(game, plan)
-        _check_unchanged(plan, agents, games, gauntlet, anchor, seed, judge)
+        stakes = read_stakes(rules, cube, match_to, jacoby, beavers)
+        _check_unchanged(plan, agents, games, gauntlet, anchor, seed, judge, stakes)
         is_needed = any(e.code or runs_code(join_name(e.source, e.options)) for e in plan.entrants)
         again = enter(rules, agents if is_needed else ())
         given = {entrant.label: (entrant, agent) for group in again for entrant, agent in group}
@@ -70,7 +78,9 @@ def tournament(
     else:
         rules, folder = find_game(game), None if out is None else TournamentFolder(Path(out))
         plan, players = _new_config(rules, agents, games, gauntlet, anchor, seed)
+        plan = dataclasses.replace(plan, stakes=read_stakes(rules, cube, match_to, jacoby, beavers))
         entrant, judge = _enter_judge(rules, judge, plan, players)
+        check_judge(judge, plan.stakes)
         plan = dataclasses.replace(plan, judge=entrant)
     with open_workers(workers, scheduler) as pool, contextlib.ExitStack() as stack:
         if folder and resume is not None:
@@ -122,7 +132,7 @@ def _enter_judge(
 ) -> tuple[Entrant | None, Agent | None]:
     """A judge is stored as an entrant is, so that it cannot change either."""
     stored = {agent: one for agent, one in zip(players, plan.entrants, strict=True) if not one.code}
-    games = 2 * plan.pairs * len(plan.pairings())
+    games = 2 * plan.pairs * len(plan.pairings()) * plan.games_each
     # From the last, since the last snapshot of a run is its best judge.
     judge = find_judge(game, given, players[::-1], games)
     if judge is None or (given is None and judge in players):
@@ -184,6 +194,7 @@ def _check_unchanged(
     anchor: str | None,
     seed: int | None,
     judge: AgentLike,
+    stakes: Stakes | None,
 ) -> None:
     judges_name = (plan.judge.run or plan.judge.label) if plan.judge else NO_JUDGE
     changed = {
@@ -193,6 +204,7 @@ def _check_unchanged(
         "--anchor": anchor is not None and _find_anchor(plan.entrants, anchor) != plan.anchor,
         "--seed": seed not in (None, plan.seed),
         "--judge": judge is not None and str(judge) != judges_name,
+        "--cube or --match-to": stakes not in (None, plan.stakes),
     }
     for name in filter(changed.get, changed):
         raise InputError(

@@ -87,6 +87,9 @@ class Engine(ABC):
 
     def ready(self) -> None:
         """Start the process if it is not running. A match calls this before its clock starts."""
+        self._keep_running()
+
+    def _keep_running(self) -> None:
         if not self._running:
             self._running = True
             self._guarded(self.start)
@@ -95,7 +98,7 @@ class Engine(ABC):
         moves = position.moves(dice)
         if len(moves) == 1:
             return moves[0]
-        self.ready()
+        self._keep_running()
 
         def legal_move() -> Move:
             move = position.move_to(bytes(self.ask(position, dice, past)), dice)

@@ -1,6 +1,8 @@
 """`selfplay match`."""
 
 import os
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +12,7 @@ from selfplay.cli import options
 from selfplay.cli.output import say, say_json, say_table, with_interval
 
 if TYPE_CHECKING:
+    from games.backgammon.cube.stakes import Stakes
     from selfplay.matches.match import MatchResult
     from selfplay.matches.sprt import SprtResult
 
@@ -27,6 +30,7 @@ TIME_UNITS = {"s": 1, "ms": 1e-3, "us": 1e-6}
     "--sprt", metavar="LOW,HIGH", help="Stop once it is clear whether the lead is LOW or HIGH Elo."
 )
 @click.option("--normalised", is_flag=True, help="Read those bounds as normalised Elo.")
+@options.cube
 @options.judge
 @click.option("--record", metavar="FILE", help="Write the games to this file.")
 @options.force
@@ -44,7 +48,7 @@ def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
     from selfplay.cli.progress import MatchDisplay
 
     try:
-        with MatchDisplay() as display:
+        with MatchDisplay("matches" if arguments["match_to"] else "games") as display:
             result = selfplay.match(seed=seed or 0, progress=display, **arguments)
     except KeyboardInterrupt:
         file = arguments["record"]
@@ -53,21 +57,31 @@ def match(seed: int | None, as_json: bool, **arguments: Any) -> None:
             say(f"Stopped. The games so far are in {file}", err=True)
         raise
     (say_json if as_json else report_match)(result)
+    if arguments["record"] and arguments["match_to"]:
+        from selfplay.storage.records import match_files
+
+        first, *_, last = match_files(Path(arguments["record"]), result.games)
+        say(f"Each match has a file: {first} to {last}", err=True)
 
 
 def report_match(result: "MatchResult") -> None:
     first, second = result.agents
-    say(f"{first} against {second}, {result.games:,} games ({result.distinct_games:,} distinct)")
+    played = f"{result.games:,} {unit_of_play(result.stakes)}"
+    say(f"{first} against {second}, {played} ({result.distinct_games:,} distinct)")
+    points = [
+        ("points a game", with_interval(result.points_per_game, result.points_interval, "+.3f")),
+        *_without_luck(result.adjusted_points_per_game, result.adjusted_interval, "+.3f"),
+    ]
     rows = [
         ("won, drawn, lost", f"{result.wins:,}, {result.draws:,}, {result.losses:,}"),
         ("score", with_interval(result.score, result.score_interval, ".1%")),
         *_without_luck(result.adjusted_score, result.adjusted_score_interval, ".1%"),
-        ("points a game", with_interval(result.points_per_game, result.points_interval, "+.3f")),
-        *_without_luck(result.adjusted_points_per_game, result.adjusted_interval, "+.3f"),
+        *([] if result.stakes and result.stakes.length else points),
         ("Elo", with_interval(result.elo, result.elo_interval, "+.0f")),
         ("time a move", " against ".join(map(_write_time, result.seconds_per_move))),
     ]
     say_table(rows, indent=2)
+    report_cube_play(result.stakes, result.without_cube_play, indent="  ")
     if result.sprt:
         _report_test(result.sprt)
     if result.faults:
@@ -78,6 +92,19 @@ def report_match(result: "MatchResult") -> None:
         say("  An agent plays by the clock, so the same seed may give another result.")
     if 2 * result.independent_pairs < result.games:
         say(f"  Some games repeat, so the evidence is {result.independent_pairs:,} distinct pairs.")
+
+
+def unit_of_play(stakes: "Stakes | None") -> str:
+    if stakes is None:
+        return "games"
+    return f"matches to {stakes.length}" if stakes.length else "money games with the cube"
+
+
+def report_cube_play(stakes: "Stakes | None", passive: Iterable[str], indent: str = "") -> None:
+    if stakes and not stakes.length:
+        say(f"{indent}For money, a score is the share of all the points that were won.")
+    for name in sorted(set(passive)):
+        say(f"{indent}{name} gives no chances, so it never doubled, and always took.")
 
 
 def _without_luck(

@@ -57,12 +57,18 @@ def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_j
 
 
 def _as_data(number: int, record: "Record") -> dict[str, object]:
+    from games.backgammon.cube.doubles import CubeRecord
+
+    cube: dict[str, object] = {}
+    if isinstance(record, CubeRecord):
+        cube = {"stakes": vars(record.stakes), "doubles": list(map(vars, record.doubles))}
     return {
         "players": record.players,
         "plies": len(record.moves),
         "final": str(record.final),
         "result": record.result,
         "error": record.error and f"game {number}, {record.error}",
+        **cube,
     }
 
 
@@ -80,7 +86,8 @@ def _outcome(record: "Record") -> str:
 
 
 def _step_through(number: int, record: "Record", plain: bool) -> None:
-    from selfplay.cli.boards import show_board, with_dice
+    from games.backgammon.cube.doubles import CubeRecord, stakes_after
+    from selfplay.cli.boards import show_board
     from selfplay.cli.prompts import ask
 
     moves, turn = record.moves, 0
@@ -88,7 +95,12 @@ def _step_through(number: int, record: "Record", plain: bool) -> None:
         last = moves[turn - 1] if turn else None
         show_board(record.position_after(turn), 0, last_move=last, plain=plain)
         say(_title(number, record))
-        played = f": {record.start.game.sides[last.before.seat]}, {with_dice(last)}" if last else ""
+        if isinstance(record, CubeRecord):
+            doubles = [double for double in record.doubles if double.turn < turn]
+            say(stakes_after(record.stakes, doubles).describe(record.start.game.sides))
+        played = (
+            f": {record.start.game.sides[last.before.seat]}, {last.with_dice()}" if last else ""
+        )
         say(
             f"Turn {turn} of {len(moves)}{played}"
             + (f"; {_outcome(record)}" if turn == len(moves) else "")

@@ -44,14 +44,16 @@ def rollout(
 ) -> None:
     """Play out the best moves of a position many times, in a game with dice."""
     from games.catalog import find_game
-    from selfplay.cli.boards import read_dice, show_board
+    from selfplay.cli.boards import show_board
     from selfplay.cli.progress import MatchDisplay
+    from selfplay.cli.situations import read_situation
 
     with MatchDisplay() as display:
-        rules = find_game(game)
-        start = rules.start if position is None else rules.position(position)
-        roll = None if dice is None else read_dice(dice, rules)
+        given = read_situation(find_game(game), position, dice)
+        start, roll = given.position, given.dice or None
         result = selfplay.rollout(start, roll, seed=seed or 0, progress=display, **arguments)
+    if given.stakes:
+        say("A rollout is cubeless: it leaves out that ID's cube and score.", err=True)
     if as_json:
         say_json(result)
         return

@@ -6,6 +6,7 @@ import click
 
 import selfplay
 from selfplay.cli import options
+from selfplay.cli.commands.match import report_cube_play, unit_of_play
 from selfplay.cli.output import command_line, say, say_json, say_table, write_extent
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ MAX_CROSS_TABLE = 24
 @click.option(
     "--anchor", metavar="AGENT", help="Whose rating is 0.  [default: a baseline, or the last]"
 )
+@options.cube
 @options.judge
 @click.option("--out", metavar="FOLDER", help="Keep the results here, as they arrive.")
 @options.force
@@ -55,12 +57,14 @@ def tournament(as_json: bool, **arguments: Any) -> None:
 
 
 def _report(result: "TournamentResult") -> None:
+    stakes = next((match.stakes for match in result.matches), None)
     say(
-        f"{result.games:,} games ({result.distinct_games:,} distinct)."
+        f"{result.games:,} {unit_of_play(stakes)} ({result.distinct_games:,} distinct)."
         f" Ratings are relative to {result.anchor}."
     )
     if judge := next((match.judge for match in result.matches), None):
         say(f"{judge} took the luck out of them, where that helped. Scores are as played.")
+    report_cube_play(stakes, {name for match in result.matches for name in match.without_cube_play})
     if result.void_pairs:
         say(f"Void pairs, in which an outside engine failed: {result.void_pairs:,}")
     if not all(match.repeatable for match in result.matches):

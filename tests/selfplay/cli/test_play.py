@@ -7,8 +7,6 @@ import sys
 from pathlib import Path
 
 import click
-import pexpect
-import pyte
 import pytest
 from click.shell_completion import ShellComplete
 
@@ -21,47 +19,6 @@ from selfplay.cli import selfplay as command
 PROMPT = r"(Your move|You roll \d-\d)> ?$"
 
 
-class Terminal:
-    """The real command on a pseudo-terminal of 80 by 24, and what a person would see there."""
-
-    def __init__(self, arguments, **environment):
-        self.screen = pyte.Screen(80, 24)
-        self.stream, self.raw = pyte.Stream(self.screen), ""
-        settings = os.environ | {
-            "TERM": "xterm",
-            "PROMPT_TOOLKIT_NO_CPR": "1",
-            "LANG": "C.UTF-8",
-            **environment,
-        }
-        command = ["-m", "selfplay", *arguments.split()]
-        self.child = pexpect.spawn(
-            sys.executable, command, env=settings, dimensions=(24, 80), encoding="utf-8"
-        )
-        self.child.delaybeforesend = None
-        self.wait()
-
-    def wait(self):
-        """Until a fresh prompt is waiting, or the program has ended."""
-        fresh = ""
-        while "\x1b[?2004h" not in fresh or not re.search("> ?$", self.text):
-            try:
-                chunk = self.child.read_nonblocking(65536, timeout=120)
-            except pexpect.EOF:
-                self.child.close()
-                return
-            self.stream.feed(chunk)
-            fresh, self.raw = fresh + chunk, self.raw + chunk
-
-    @property
-    def text(self):
-        return "\n".join(line.rstrip() for line in self.screen.display).rstrip()
-
-    def type(self, keys):
-        self.child.send(keys + "\r")
-        self.wait()
-        return self.text
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("name", "wrong", "reason", "top_row"),
@@ -71,8 +28,8 @@ class Terminal:
         ("backgammon", "6/7", "from high points to low", "13 14 15"),
     ],
 )
-def test_a_whole_game_on_a_terminal(name, wrong, reason, top_row):
-    terminal = Terminal(f"play {name} pretrained@depth=2 --seed 1 --record game")
+def test_a_whole_game_on_a_terminal(open_terminal, name, wrong, reason, top_row):
+    terminal = open_terminal(f"play {name} pretrained@depth=2 --seed 1 --record game")
 
     def record():
         return next(selfplay.read_records(name, "game"))
@@ -99,13 +56,13 @@ def test_a_whole_game_on_a_terminal(name, wrong, reason, top_row):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
-def test_ctrl_c_keeps_the_record_no_color_is_obeyed_and_replay_steps():
-    terminal = Terminal("play checkers material@depth=1 --record game", NO_COLOR="1")
+def test_ctrl_c_keeps_the_record_no_color_is_obeyed_and_replay_steps(open_terminal):
+    terminal = open_terminal("play checkers material@depth=1 --record game", NO_COLOR="1")
     terminal.type("11-15")
     terminal.type("\x03")
     assert terminal.child.exitstatus == 130 and "--resume game" in terminal.text
     assert "38;5" not in terminal.raw
-    viewer = Terminal("replay checkers game")
+    viewer = open_terminal("replay checkers game")
     assert "Turn 1 of 2: Black, 11-15" in viewer.type("") and "38;5" in viewer.raw
     assert "Turn 0 of 2" in viewer.type("b") and "unfinished" in viewer.type("2")
     viewer.type("q")
@@ -113,8 +70,8 @@ def test_ctrl_c_keeps_the_record_no_color_is_obeyed_and_replay_steps():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
-def test_pasted_lines_are_taken_one_by_one():
-    terminal = Terminal("play checkers material@depth=1 --record game")
+def test_pasted_lines_are_taken_one_by_one(open_terminal):
+    terminal = open_terminal("play checkers material@depth=1 --record game")
     terminal.type("\x1b[200~9-13\r\nundo\r\n11-15\r\nquit\r\n\x1b[201~")
     assert terminal.child.exitstatus == 0 and "You take back 9-13" in terminal.raw
     assert str(next(selfplay.read_records("checkers", "game")).moves[0]) == "11-15"
@@ -265,7 +222,7 @@ def test_analysing_a_position(cli):
     for name in best["line"]:
         position = position.move(name).position
     assert len(best["line"]) >= 4
-    assert cli("analyse backgammon").is_refusal("give a roll")
+    assert cli("analyse backgammon --dice 7").is_refusal("give a roll")
     assert cli("analyse backgammon --dice 71").is_refusal("not '71'")
     assert cli("analyse backgammon --dice 3,1 --agent pubeval").is_refusal("no value")
 
@@ -322,7 +279,7 @@ def test_a_full_disk_does_not_end_a_game(play, monkeypatch):
     def full(game, records, path):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("selfplay.cli.game_prompt.write_records", full)
+    monkeypatch.setattr("selfplay.cli.playing.prompt.write_records", full)
     outcome = play("tic-tac-toe random --record game", "b2", "save other", "resign")
     assert outcome.status == 0 and "you resigned" in outcome.out and "Saved" not in outcome.out
     assert outcome.out.lower().count("cannot save") == 2

@@ -74,4 +74,5 @@ def test_a_saved_game_goes_on(cli, monkeypatch, game, file, said):
     with open("typed", "w+") as nothing:
         monkeypatch.setattr("sys.stdin", nothing)
         outcome = cli("play", game, "--resume", file)
-    assert said in outcome.out and "Saved" in outcome.out and Path(file).read_text() == before
+    assert said in outcome.out and "Saved" in outcome.out
+    assert Path(file).read_text().replace('; [CubeLimit "1"]\n', "") == before

@@ -7,7 +7,6 @@ import pytest
 import selfplay
 from selfplay.storage.records import write_records
 
-FOR_THE_CUBE = ("jacoby", "sgf", "XGID", "MATCHID", "GNUBG ID")
 OPENING = "  1) 42: 8/4 6/4                       63: 24/18 13/10\n"
 DOUBLED = (
     OPENING
@@ -33,10 +32,11 @@ def written_again(record):
 
 def test_the_reference_cases(shared, cases):
     for case in cases("records/expected.jsonl"):
-        if any(word in case.get("file", case["form"]) for word in FOR_THE_CUBE):
-            continue
         if "position" in case:
             assert str(selfplay.world(case["game"]).position(case["text"])) == case["position"]
+            if "dice" in case:
+                state = selfplay.read_match_state(case["game"], case["text"])
+                assert list(state.dice) == case["dice"]
         elif "file" in case:
             (record,) = selfplay.read_records(case["game"], shared / "records" / case["file"])
             found = {"result": record.result, "plies": len(record.moves)}

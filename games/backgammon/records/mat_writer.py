@@ -8,53 +8,78 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from games.backgammon.board import CHECKERS, SIZE, checkers_in, from_other_side
+from games.backgammon.cube.doubles import PASS, TAKE, CubeTranscript, Double
+from games.backgammon.cube.ids import MatchState
+from games.backgammon.cube.stakes import Stakes
 from games.backgammon.notation import STEP_BITS, first_step, packed_steps, write_xg_board
+from games.backgammon.records.columns import LEFT, RIGHT, ListedGame, in_columns
 from games.compiled import helper, kernel, unchecked
 from games.compiled.arrays import Board, Boards, IntTable, Rolls
 from games.core.game import Game
 from games.core.transcript import Line, Transcript
 
-LEFT, RIGHT = 0, 1
 LEFT_WIDTH, MARGIN, LONGEST_ENTRY = 28, 5, 32
 COLON, SPACE, SLASH, STAR, ZERO, NEW_LINE = b": /*0\n"
 NAME_BYTES, NAME_TAG_CHARACTERS = 28, 900  # GNU Backgammon keeps 31 bytes of a name
 NAME_TAGS = ("Left", "Right")  # the whole names, if those above the columns are shortened
+REDOUBLES = ("Doubles", "Beavers", "Raccoons")
 
 
 def write(games: Iterable[Transcript]) -> Iterator[str]:
-    """All the games must be between the same two players, and from the same position."""
-    scores = [0, 0]
-    for number, game in enumerate(games, 1):
-        rows = []
-        if number == 1:
-            columns, rows = game.players, [*_header(game)]
-            left, right = column_names(columns)
-        first_column = LEFT if game.players == columns else RIGHT
-        left_score = f"{left} : {scores[LEFT]}".ljust(LEFT_WIDTH + MARGIN - 3)
-        rows += f" Game {number}", f" {left_score} {right} : {scores[RIGHT]}"
-        rows += _rows(game, first_column)
-        if game.result:
-            winner = first_column if game.result > 0 else 1 - first_column
-            points, indent = abs(game.result), MARGIN + 1 + LEFT_WIDTH * winner
-            scores[winner] += points
-            rows.append(" " * indent + f"Wins {points} point{'s' if points > 1 else ''}")
-        yield "\n".join([*rows, ""])
+    """The games of one match or session. Without the cube, all must be from the same position."""
+    listing = in_columns(games)
+    for first in listing:
+        # In the terminal a seat can change hands, and its last holder must be found again.
+        known = [first, *listing] if first.game.seed is not None else [first]
+        rows = [*_header(first, known[-1].players)]
+        for listed in itertools.chain(known, listing):
+            yield "\n".join([*rows, *_heading(listed), *_rows(listed), *_ending(listed), ""])
+            rows = []
 
 
-def _rows(game: Transcript, first_column: int) -> list[str]:
-    rows, labels = [], iter(_row_labels(game.start.game.max_plies))
-    for line in game.lines:
-        column = (first_column + line.start.seat) % 2
-        if line is not game.lines[0]:
+def _heading(listed: ListedGame) -> tuple[str, str]:
+    (left, right), score = column_names(listed.players), listed.score
+    left_score = f"{left} : {score[LEFT]}".ljust(LEFT_WIDTH + MARGIN - 3)
+    return f" Game {listed.number}", f" {left_score} {right} : {score[RIGHT]}"
+
+
+def _ending(listed: ListedGame) -> list[str]:
+    if not (result := listed.game.result):
+        return []
+    indent = " " * (MARGIN + 1 + LEFT_WIDTH * listed.winner)
+    match = " and the match" if listed.stakes and not listed.stakes.next_game(result) else ""
+    return [f"{indent}Wins {abs(result)} point{'s' if abs(result) > 1 else ''}{match}"]
+
+
+def _rows(listed: ListedGame) -> list[str]:
+    rows, labels = [], iter(_row_labels(listed.game.start.game.max_plies))
+    for line, stakes, doubles in listed.lines():
+        column = listed.column_of(line.start.seat)
+        if line is not listed.game.lines[0]:
             board = from_other_side(line.start.board) if column == RIGHT else line.start.board
-            rows.append(f"; Set Pos={write_xg_board(board)}/0")
-        if entries := _entries(line):
+            power = stakes.cube.bit_length() - 1 if stakes else 0
+            rows.append(f"; Set Pos={write_xg_board(board)}/{power}")
+        if entries := _with_doubles(_entries(line), stakes, doubles) if stakes else _entries(line):
             entries = [""] * column + entries + [""]
             lefts = map(str.ljust, entries[:-1:2], itertools.repeat(LEFT_WIDTH - 1))
             cells = zip(lefts, entries[1::2], labels, strict=False)
             rows += [f"{label}{left} {right}" for left, right, label in cells]
-            rows[-1] = rows[-1].rstrip()
+            if not stakes:  # GNU Backgammon reads past a short line's end, and may find a double
+                rows[-1] = rows[-1].rstrip()
     return rows
+
+
+def _with_doubles(plays: list[str], stakes: Stakes, doubles: dict[int, Double]) -> list[str]:
+    entries, done, cube = list[str](), 0, stakes.cube
+    for ply, double in doubles.items():
+        entries, done = entries + plays[done:ply], ply
+        for redoubles in range(double.beavers + 1):
+            cube *= 2
+            entries.append(f" {REDOUBLES[min(redoubles, len(REDOUBLES) - 1)]} => {cube}")
+        # The doubler's take of a beaver is left out, since the same column goes on with the roll.
+        if double.answer == PASS or (double.answer == TAKE and double.answerer != double.seat):
+            entries.append(" Takes" if double.answer == TAKE else " Drops")
+    return entries + plays[done:]
 
 
 @functools.cache
@@ -103,20 +128,32 @@ def _put_number(text: Board, end: int, number: int) -> int:
     return _put(text, end, ZERO + number % 10)
 
 
-def _header(game: Transcript) -> Iterator[str]:
+def _header(first: ListedGame, players: tuple[str, str]) -> Iterator[str]:
+    game, stakes = first.game, first.stakes
     tags = {
         "Variation": variation(game.start.game),
-        "Jacoby": "Off",
-        "Position": game.set_up,
+        "Jacoby": "On" if stakes and stakes.jacoby else "Off",
+        "Beaver": "On" if stakes and stakes.beavers else None,
+        "CubeLimit": stakes.limit if stakes else 1,
+        "Position": _start(game) if isinstance(game, CubeTranscript) else game.set_up,
         "Seed": game.seed,
     }
-    if column_names(game.players) != game.players:
-        for tag, name in zip(NAME_TAGS, game.players, strict=True):
+    if column_names(players) != players:
+        for tag, name in zip(NAME_TAGS, players, strict=True):
             tags[tag] = urllib.parse.quote(name, "/@=,", errors="replace")[-NAME_TAG_CHARACTERS:]
     for tag, value in tags.items():
         if value is not None:
             yield f'; [{tag} "{value}"]'
-    yield from ("", " 0 point match", "")
+    yield from ("", f" {stakes.length if stakes else 0} point match", "")
+
+
+def _start(game: CubeTranscript) -> str | None:
+    """The first game's XGID, if it begins in a way that the rest of the file does not show."""
+    stakes = game.stakes
+    is_usual = (stakes.cube, stakes.owner, stakes.score) == (1, None, (0, 0))
+    if is_usual and not (game.set_up or game.first_roll):
+        return None
+    return MatchState(game.start, stakes, game.first_roll).xgid
 
 
 def variation(game: Game) -> str:
@@ -124,6 +161,7 @@ def variation(game: Game) -> str:
     return "Backgammon" if checkers == CHECKERS else f"HyperGammon ({checkers})"
 
 
+@functools.lru_cache(4)
 def column_names(players: tuple[str, str]) -> tuple[str, str]:
     """The names above the columns, which must differ."""
     left, right = map(_short_name, players)

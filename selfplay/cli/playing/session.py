@@ -1,16 +1,16 @@
 """A game in the terminal, between people or agents: its state, without input or output."""
 
-import collections
 import itertools
 import random
 import secrets
-from pathlib import Path
+from typing import Self
 
 from games.core.defaults import SEATS
 from games.core.game import Dice, Game
 from games.core.history import occurrences
 from games.core.position import Move, Position
 from games.core.records import TAKEOVER, Record
+from games.core.transcript import Transcript
 from games.errors import InputError, find_name, fold_name, quote
 from games.randomness import Random, derive_seed, weighted_draw
 from selfplay.agents.agent import Agent
@@ -18,17 +18,9 @@ from selfplay.agents.catalog import find_agent, runs_code
 from selfplay.agents.deciding import referee_at
 from selfplay.agents.levels import at_level
 from selfplay.agents.options import split_name
-from selfplay.storage.records import read_records
 
 PERSON, HUMAN = "you", "human"  # in records. The second is also typed, for another person
 Players = tuple[Agent | None, Agent | None]
-
-
-def last_game(game: Game, path: Path) -> Record:
-    (record,) = collections.deque(read_records(game, path), maxlen=1)
-    if record.error or record.result is not None:
-        raise InputError(f"cannot go on with {path}: {record.error or 'that game is over'}")
-    return record
 
 
 def ballot_moves(so_far: Record, ballot: str) -> list[Move]:
@@ -69,6 +61,8 @@ class GameSession:
     def __init__(self, record: Record, players: Players) -> None:
         self.record, self.players = record, players
         self.game = record.start.game
+        self.earlier: list[Record] = []
+        """The finished games of a match."""
         self._name_players()
         if record.seed is None:
             record.seed = secrets.randbits(32)
@@ -78,9 +72,7 @@ class GameSession:
         self._judge()
 
     @classmethod
-    def saved(
-        cls, record: Record, side: str | None, agent: str | None, level: str | None
-    ) -> "GameSession":
+    def saved(cls, record: Record, side: str | None, agent: str | None, level: str | None) -> Self:
         """Go on with a game, against the same agent unless another is named."""
         game, names = record.start.game, [record.holders(seat)[-1][1] for seat in range(2)]
         old_seat = names.index(PERSON) if PERSON in names else record.final.seat
@@ -105,13 +97,17 @@ class GameSession:
     @property
     def seat(self) -> int:
         """The viewer's: the person's, the mover's of two people, or the first of two agents."""
-        return (
-            self.position.seat
-            if self.people == 2
-            else self.players.index(None)
-            if self.people
-            else 0
-        )
+        return self.actor if self.people == 2 else self.players.index(None) if self.people else 0
+
+    @property
+    def actor(self) -> int:
+        """The seat that the game waits for."""
+        return self.position.seat
+
+    @property
+    def multiplier(self) -> int:
+        """What a single win pays."""
+        return 1
 
     @property
     def opponent(self) -> Agent | None:
@@ -134,31 +130,42 @@ class GameSession:
         return self.record.final
 
     @property
+    def _turn(self) -> int:
+        """No two turns of a match have the same number."""
+        return len(self.earlier) * self.game.max_plies + len(self.record.moves)
+
+    @property
+    def turn_seed(self) -> int:
+        return derive_seed(self.record.seed or 0, f"turn {self._turn}")
+
+    @property
     def dice(self) -> Dice:
         """They depend only on the seed and the turn, so taking a move back does not change them."""
-        rules, turn = self.game.rules, len(self.record.moves)
-        is_first = turn == 0 and self.position == self.game.start
-        self._dice.restart(turn)
+        rules = self.game.rules
+        is_first = not self.record.moves and self.position == self.game.start
+        self._dice.restart(self._turn)
         roll = weighted_draw(
             rules.first_roll_probabilities if is_first else rules.roll_probabilities, self._dice
         )
         return tuple(rules.rolls[roll].tolist())
+
+    def transcripts(self) -> list[Transcript]:
+        return [record.transcript() for record in (*self.earlier, self.record)]
 
     def moves(self) -> list[Move]:
         return self.position.moves(self.dice)
 
     def reply(self) -> Move:
         """The agent's move."""
-        seed = derive_seed(self.record.seed or 0, f"turn {len(self.record.moves)}")
         agent = self.players[self.position.seat]
         assert agent
-        return agent.choose(self.position, self.dice, self.record.past(), seed)
+        return agent.choose(self.position, self.dice, self.record.past(), self.turn_seed)
 
     def play(self, move: Move) -> None:
         self.record.moves.append(move)
         self._judge()
 
-    def undo(self) -> Move:
+    def undo(self) -> str:
         """Take back the person's last move that was not a pass, and all that followed it."""
         moves = self.record.moves
         own = [
@@ -171,7 +178,7 @@ class GameSession:
         undone = moves[own[-1]]
         self.record.take_back_to(own[-1])
         self._name_players()
-        return undone
+        return str(undone)
 
     def resign(self) -> None:
         """It costs the least that the person can still lose, with the roll in hand."""

@@ -4,17 +4,19 @@ import itertools
 import os
 import textwrap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from games.backgammon.cube.stakes import Stakes
+from games.core.game import Dice
 from games.core.position import Move
 from games.errors import InputError
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import runs_code
 from selfplay.analysis.moves import RatedMove, rate_moves
 from selfplay.cli.boards import show_board, show_rated, write_dice, write_value
-from selfplay.cli.game_session import GameSession, is_pass
 from selfplay.cli.output import command_line, say, say_table
+from selfplay.cli.playing.session import GameSession, is_pass
 from selfplay.cli.prompts import ask
 from selfplay.storage.records import write_records
 from selfplay.support.files import check_writable, free_name
@@ -47,6 +49,9 @@ def tell(text: str) -> None:
 
 
 class GamePrompt:
+    commands: Mapping[str, str] = COMMANDS
+    aliases: Mapping[str, str] = ALIASES
+
     def __init__(
         self,
         session: GameSession,
@@ -62,32 +67,48 @@ class GamePrompt:
         self.needs_board, self.written = True, {file}
         self.unsaved: str | None = None  # why the file is out of date, if it is
 
+    @property
+    def stakes(self) -> Stakes | None:
+        return None
+
+    @property
+    def visible_dice(self) -> Dice:
+        return self.session.dice if self.session.ending is None else ()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.session.ending is not None
+
     def run(self) -> None:
         """Play until the game is over or the person leaves. The file is kept up to date."""
         session = self.session
         self.news.append(self._introduction())
         try:
-            while session.ending is None:
-                self._write()
-                if session.players[session.position.seat] is None:
-                    self._your_turn()
-                else:
-                    self._their_turn()
-            self._show()
-            tell(self._verdict())
+            self._play_to_the_end()
         except EOFError:
             pass
         finally:
             self._write()
             if self.unsaved:
                 say(f"The last moves are not in {self.file}: {self.unsaved}.")
-            elif self.file and session.ending is None:
+            elif self.file and not self.is_finished:
                 agents = [agent.name for agent in session.players if agent]
                 named = agents if len(agents) == 2 or any(map(runs_code, agents)) else []
                 resume = command_line("play", session.game.location, *named, "--resume", self.file)
                 say(f"Saved. To go on: {resume}")
             elif self.file:
                 say(f"Saved in {self.file}")
+
+    def _play_to_the_end(self) -> None:
+        session = self.session
+        while session.ending is None:
+            self._write()
+            if session.players[session.actor] is None:
+                self._your_turn()
+            else:
+                self._their_turn()
+        self._show()
+        tell(self._verdict())
 
     def _introduction(self) -> str:
         session, sides = self.session, self.session.game.sides
@@ -116,7 +137,7 @@ class GamePrompt:
     def _your_turn(self) -> None:
         session, moves = self.session, self.session.moves()
         rolled = f"You roll {write_dice(session.dice)}" if session.dice else ""
-        who = f"{session.game.sides[session.seat]}: " if session.people == 2 else ""
+        who = self._who
         if len(moves) == 1 and is_pass(moves[0]):
             self.news.append(
                 f"{who}{rolled} and cannot move." if rolled else f"{who}You cannot move, and pass."
@@ -127,7 +148,15 @@ class GamePrompt:
             if len(moves) == 1:
                 self.news.append(f"Your only move is {moves[0]}: press Enter to play it.")
             self._show()
-        text = ask(f"{who}{rolled or 'Your move'}> ", [*map(str, moves[:MAX_LISTED]), *COMMANDS])
+        self._ask(rolled or "Your move", moves)
+
+    @property
+    def _who(self) -> str:
+        session = self.session
+        return f"{session.game.sides[session.seat]}: " if session.people == 2 else ""
+
+    def _ask(self, question: str, moves: list[Move]) -> None:
+        text = ask(f"{self._who}{question}> ", [*map(str, moves[:MAX_LISTED]), *self.commands])
         try:
             self._obey(text, moves)
         except InputError as error:
@@ -135,14 +164,18 @@ class GamePrompt:
 
     def _obey(self, text: str, moves: list[Move]) -> None:
         word, _, rest = text.partition(" ")
-        word = ALIASES.get(word.lower(), word.lower())
+        word = self.aliases.get(word.lower(), word.lower())
         if text in map(str, moves):  # in a user's game, a move may have a command's name
             word = ""
         if word == "save":
             self.do_save(rest.strip())
-        elif word in COMMANDS and not rest:
+        elif word in self.commands and not rest:
             getattr(self, f"do_{word}")()
-        elif text:
+        else:
+            self._obey_move(text, moves)
+
+    def _obey_move(self, text: str, moves: list[Move]) -> None:
+        if text:
             self._play_yours(self.session.position.move(text, self.session.dice))
         elif len(moves) == 1:
             self._play_yours(moves[0])
@@ -164,35 +197,45 @@ class GamePrompt:
 
     def _rated(self) -> list[RatedMove]:
         session = self.session
-        return rate_moves(self.coach(), session.position, session.dice, session.record.past())
+        place = session.position, session.dice, session.record.past()
+        return rate_moves(self.coach(), *place, stakes=self.stakes)
+
+    def _caption(self) -> list[str]:
+        """The lines that always stand under the board."""
+        return []
 
     def _show(self) -> None:
         session, moves = self.session, self.session.record.moves
-        dice = session.dice if session.ending is None else ()
+        dice = self.visible_dice
         # After a run of passes there is more to tell than fits under the board.
         for text in self.news[:-NEWS_BELOW]:
             tell(text)
         show_board(session.position, session.seat, dice, moves[-1] if moves else None, self.plain)
-        for text in self.news[-NEWS_BELOW:]:
+        for text in (*self._caption(), *self.news[-NEWS_BELOW:]):
             tell(text)
         self.news, self.needs_board = [], False
 
     def _verdict(self) -> str:
         session, game = self.session, self.session.game
         points = (session.record.result or 0) * (-1 if session.seat else 1)
-        side = game.sides[session.seat if points > 0 else 1 - session.seat]
-        winner = "You win" if points > 0 and session.people == 1 else f"{side} wins"
+        winner = self._winner(session.seat if points > 0 else 1 - session.seat)
         outcome = winner if points else "A draw"
         if abs(points) > 1:
-            kind = game.result_names.get(abs(points))
+            on_board = abs(points) // session.multiplier
+            kind = game.result_names.get(on_board) if on_board > 1 else None
             outcome += f" a {kind}, {abs(points)} points" if kind else f" {abs(points)} points"
         return f"{outcome}: {session.ending}." if session.ending else f"{outcome}."
+
+    def _winner(self, seat: int) -> str:
+        session = self.session
+        is_yours = seat == session.seat and session.people == 1
+        return "You win" if is_yours else f"{session.game.sides[seat]} wins"
 
     def _write(self) -> None:
         """A full disk must not end the game. Each turn tries again."""
         try:
             if self.file:
-                write_records(self.session.game, [self.session.record.transcript()], self.file)
+                write_records(self.session.game, self.session.transcripts(), self.file)
             self.unsaved = None
         except OSError as error:
             if not self.unsaved:
@@ -225,7 +268,7 @@ class GamePrompt:
         file = Path(os.path.expanduser(name)) if name else self.file or free_name(pattern)
         check_writable(file, force=rest.endswith("--force") or file in self.written)
         try:
-            write_records(game, [self.session.record.transcript()], file)
+            write_records(game, self.session.transcripts(), file)
         except OSError as error:
             raise InputError(f"cannot save to {file}: {error.strerror}") from None
         self.file = file if self.unsaved or not self.file else self.file
@@ -255,8 +298,11 @@ class GamePrompt:
         self.session.resign()
 
     def do_help(self) -> None:
-        tell(f"Type a move, such as {self.session.moves()[0]}, or a command. Tab completes both.")
-        say_table(COMMANDS.items(), indent=2)
+        tell(f"Type a move, such as {self._example()}, or a command. Tab completes both.")
+        say_table(self.commands.items(), indent=2)
+
+    def _example(self) -> str:
+        return str(self.session.moves()[0])
 
     def do_quit(self) -> None:
         raise EOFError

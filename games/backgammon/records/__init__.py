@@ -1,0 +1,1 @@
+"""Backgammon's file formats: `.mat`, and GNU Backgammon's SGF."""

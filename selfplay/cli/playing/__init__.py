@@ -1,0 +1,1 @@
+"""A game in the terminal: its state, and the prompt that shows and changes it."""
