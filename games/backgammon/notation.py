@@ -17,7 +17,7 @@ from games.errors import InputError
 
 ID_BITS = 80
 ID_PATTERN = re.compile(
-    r"(?i:(?:gnu\s*(?:bg|backgammon)\s*)?(?:position\s*)?id\s*[:=]\s*)?([A-Za-z0-9+/]{14})"
+    r"(?i:(?:gnu\s*(?:(?:bg|backgammon)\s*)?)?(?:position\s*)?id\s*[:=]\s*)?([A-Za-z0-9+/]{14})"
 )
 XG_BOARD = re.compile(r"[-a-oA-O]{26}")
 XG_LETTERS = "-abcdefghijklmno"  # for none to fifteen checkers

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from games.backgammon.cube.doubles import BEAVER, PASS, TAKE
+from games.backgammon.cube.doubles import BEAVER, DOUBLE, NO_DOUBLE, PASS, TAKE
 from games.backgammon.cube.stakes import MAX_CUBE, MAX_LENGTH, Stakes, check_has_cube
 from games.core.position import Move, Position
 from games.core.referee import Referee
@@ -18,7 +18,6 @@ from selfplay.cube.search import PASSED, CubefulSearch
 from selfplay.support.notebooks import Displayed
 from selfplay.support.quantities import read_count
 
-DOUBLE, NO_DOUBLE = "double", "no double"
 OWNERS = {"centre": None, "center": None, "mover": 0, "opponent": 1}
 
 
@@ -47,7 +46,7 @@ class CubeDecision(Displayed):
         if self.double_take is None:
             return {}
         taken = -self.double_take / (2 if self.allows_beaver and self.double_take < 0 else 1)
-        return {PASS: -PASSED, TAKE: taken, **({BEAVER: 2 * taken} if self.allows_beaver else {})}
+        return {TAKE: taken, PASS: -PASSED, **({BEAVER: 2 * taken} if self.allows_beaver else {})}
 
 
 def cube_decision(
@@ -66,6 +65,8 @@ def cube_decision(
     """
     check_type(position, Position, "the position")
     check_has_cube(position.game)
+    if stakes is not None and (owner, cube, away, post_crawford) != ("centre", 1, None, False):
+        raise InputError("give stakes, or the owner, the cube and the score, but not both")
     if stakes is None:
         stakes = _movers_stakes(owner, cube, away, post_crawford)
         stakes = stakes.swapped() if position.seat else stakes

@@ -9,7 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from games.backgammon.cube.doubles import BEAVER, CubeRecord, Double, stakes_after
+from games.backgammon.cube.doubles import (
+    BEAVER,
+    DOUBLE,
+    NO_DOUBLE,
+    CubeRecord,
+    Double,
+    stakes_after,
+)
 from games.backgammon.cube.ids import MatchState
 from games.backgammon.cube.stakes import Stakes
 from games.core.history import History
@@ -23,7 +30,7 @@ from learners.workers import Workers
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
 from selfplay.agents.deciding import referee_at, referees_along
-from selfplay.analysis.cube import DOUBLE, NO_DOUBLE, last_decision
+from selfplay.analysis.cube import last_decision
 from selfplay.analysis.moves import as_points, search_of
 from selfplay.cube.search import CubefulSearch
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import click
 
+from games.backgammon.cube.ids import MatchState
 from games.core.drawing import View
 from games.core.game import Game
 from games.core.position import Move, Position
@@ -16,12 +17,7 @@ from selfplay.analysis.cube import CubeDecision
 from selfplay.analysis.moves import LOSE, RatedMove
 from selfplay.cli.output import printable, say, say_table
 
-ACTIONS = {
-    "no_double": "No double",
-    "double_take": "Double, take",
-    "double_pass": "Double, pass",
-    "too_good": "Too good to double, pass",
-}
+OFFERS = {"no_double": "No double", "too_good": "Too good to double"}
 HEADING = 6
 LINE_PLIES = 7  # of an expected line, so that it fits the screen
 
@@ -97,21 +93,24 @@ def show_rated(moves: Sequence[RatedMove]) -> None:
         say("  (- marks the chance to lose that way)")
 
 
-def show_cube_decision(decision: CubeDecision, side: str) -> None:
-    say(f"  The chances of {side}:")
+def show_cube_decision(decision: CubeDecision, state: MatchState) -> None:
+    side, other = (state.position.game.sides[state.position.seat ^ flip] for flip in range(2))
+    say(f"  The chances of {side}{', who has doubled' * state.doubled}:")
     say_table([[*decision.chances], [f"{one:.1%}" for one in decision.chances.values()]], indent=4)
     if decision.double_take is None:
         say(f"  {side} has no double to make. Its equity is {decision.no_double:+.3f}.")
         return
-    is_beaver = decision.allows_beaver and decision.double_take < 0
-    names = ("no double", "double, beaver" if is_beaver else "double, take", "double, pass")
-    values = decision.no_double, decision.double_take, decision.double_pass
-    say("  Its equity, in units of the cube:")
-    say_table(zip(names, (f"{value:+.3f}" for value in values), strict=True), indent=4)
-    action = ACTIONS[decision.action]
-    if is_beaver:
-        action = action.removesuffix(", take") + ", beaver"
-    say(f"  {action}{', take' * (action == ACTIONS['no_double'])}.")
+    answers = decision.answers()
+    answer = max(answers, key=lambda word: answers[word])
+    if state.doubled:
+        whose, values, verdict = other, answers, answer.capitalize()
+    else:
+        doubles = {f"double, {word}": -value for word, value in answers.items()}
+        whose, values = side, {"no double": decision.no_double, **doubles}
+        verdict = f"{OFFERS.get(decision.action, 'Double')}, {answer}"
+    say(f"  The equity of {whose}, in units of the cube:")
+    say_table([(name, f"{value:+.3f}") for name, value in values.items()], indent=4)
+    say(f"  {verdict}.")
 
 
 def _heading(chance: str) -> str:

@@ -21,8 +21,7 @@ class Situation:
 
     def with_cube(self) -> MatchState:
         """For money, if no stakes were given."""
-        dice = self.dice and self.position.game.as_listed(self.dice)
-        return MatchState(self.position, self.stakes or Stakes(), dice, self.doubled)
+        return MatchState(self.position, self.stakes or Stakes(), self.dice, self.doubled)
 
 
 def read_situation(game: Game, text: str | None, roll: str | None, **cube: Any) -> Situation:
@@ -31,7 +30,7 @@ def read_situation(game: Game, text: str | None, roll: str | None, **cube: Any) 
     state = None if text is None else match_state_in(game, text)
     if state is None:
         return Situation(game.start if text is None else game.position(text), stakes, dice)
-    if stakes and (stakes.length or state.stakes.length or stakes.jacoby or stakes.beavers):
+    if stakes not in (None, Stakes()):
         raise InputError("that ID has its own cube and score: leave out the options for them")
     if dice and state.doubled:
         raise InputError("that ID has a double that waits for its answer: leave out --dice")

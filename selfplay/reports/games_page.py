@@ -5,13 +5,12 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 
-from games.backgammon.cube.doubles import BEAVER, CubeRecord
+from games.backgammon.cube.doubles import NO_DOUBLE, CubeRecord
 from games.core.drawing import View, as_html
 from games.core.position import Move
 from games.core.records import Record
 from games.errors import InputError, check_type
 from selfplay.agents.catalog import AgentLike, find_agent
-from selfplay.analysis.cube import DOUBLE, NO_DOUBLE
 from selfplay.analysis.error_rates import PlayerReport, player_reports
 from selfplay.analysis.games import Decision, JudgedGame, judged_games
 from selfplay.reports.as_html import HEAD, tags
@@ -119,8 +118,7 @@ def _rows(game: JudgedGame) -> Iterator[str]:
         if one.played == NO_DOUBLE and one.is_error:
             deeds[one.turn].append((one.seat, NO_DOUBLE))
     for double in record.doubles if isinstance(record, CubeRecord) else ():
-        words = [DOUBLE, *[BEAVER] * double.beavers, *filter(None, [double.answer])]
-        deeds[double.turn + 1] += [((double.seat + n) % 2, word) for n, word in enumerate(words)]
+        deeds[double.turn + 1] += double.deeds()
     for turn, move in enumerate(record.moves, 1):
         deeds[turn].append((move.before.seat, move))
     for turn in sorted(deeds):

@@ -82,6 +82,7 @@ def test_an_id_holds_the_dice_the_cube_and_the_score():
         XGID.removeprefix("XGID="),
         GNU_ID,
         f"GNUBG ID: {GNU_ID}",
+        f"GNU ID: {GNU_ID}",
         "Position ID: sGfwATDgc/ABMA\n Match ID   : QYkqASAAIAAE",
     ):
         state = selfplay.read_match_state(GAME, text)

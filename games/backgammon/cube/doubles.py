@@ -12,6 +12,7 @@ from games.core.transcript import Transcript
 from games.errors import InputError
 from games.randomness import derive_seed
 
+DOUBLE, NO_DOUBLE = "double", "no double"
 ANSWERS = TAKE, PASS, BEAVER = "take", "pass", "beaver"
 
 
@@ -28,6 +29,11 @@ class Double:
     @property
     def answerer(self) -> int:
         return (self.seat + 1 + self.beavers) % 2
+
+    def deeds(self) -> list[tuple[int, str]]:
+        """Each word that was said, with the seat that said it."""
+        words = [DOUBLE, *[BEAVER] * self.beavers, *filter(None, [self.answer])]
+        return [((self.seat + place) % 2, word) for place, word in enumerate(words)]
 
     def forfeit(self, stakes: Stakes) -> int:
         """The first seat's points if it is passed. The stakes are those before it."""
@@ -71,6 +77,11 @@ class CubeRecord(Record):
     def final_stakes(self) -> Stakes:
         return stakes_after(self.stakes, self.doubles)
 
+    def next_stakes(self) -> Stakes | None:
+        """Those of the next game, if this one is over and its match goes on."""
+        is_pending = self.stakes.length and self.result is not None
+        return self.stakes.next_game(self.result or 0) if is_pending else None
+
     @property
     def open_double(self) -> Double | None:
         return next((one for one in self.doubles[-1:] if one.answer is None), None)
@@ -108,9 +119,8 @@ class CubeRecord(Record):
             self.doubles[-1] = dataclasses.replace(double, beavers=double.beavers + 1)
 
     def take_back_to(self, count: int) -> None:
-        """To just before the roll, and any double, of that turn."""
         super().take_back_to(count)
-        self.doubles = [double for double in self.doubles if double.turn < count]
+        self.doubles = [double for double in self.doubles if double.turn <= count]
 
     def settled(self) -> "CubeRecord":
         if self.final.result is not None:

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 from games.backgammon import notation
 from games.backgammon.board import checkers_in, from_other_side
-from games.backgammon.cube.stakes import MAX_CUBE, MAX_LENGTH, Stakes, has_cube
+from games.backgammon.cube.stakes import MAX_CUBE, MAX_LENGTH, Stakes, check_has_cube, has_cube
 from games.compiled.arrays import Board
 from games.core.game import Dice, Game
 from games.core.position import Position
-from games.errors import InputError, one_of, quote
+from games.errors import InputError, check_type, one_of, quote
 
 XGID = re.compile(r"(?is)(?:xgid\s*[=:]\s*|(?=[-a-z]{20,40}:))(\S*).*")
 GNU_ID = re.compile(r"(?is)(.*?[a-z0-9+/]{14})(?:\s*:|[\s,;]+match\s*id\s*[:=]?)\s*(\S*)")
@@ -53,6 +53,14 @@ class MatchState:
     """Empty before the roll."""
     doubled: bool = False
     """Whether the side to move has doubled, and waits for the answer."""
+
+    def __post_init__(self) -> None:
+        check_type(self.position, Position, "the position")
+        check_type(self.stakes, Stakes, "the stakes")
+        check_has_cube(self.position.game)
+        object.__setattr__(
+            self, "dice", self.position.game.as_listed(self.dice) if self.dice else ()
+        )
 
     @property
     def xgid(self) -> str:

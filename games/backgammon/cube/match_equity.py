@@ -29,7 +29,7 @@ FREE_DROP = {2: 0.012, 4: 0.003}
 def match_equity(away: int, opponent_away: int, post_crawford: bool = False) -> float:
     """Before a game, the chance of the player who needs `away` more points."""
     stakes = Stakes.at_score(away, opponent_away, post_crawford)
-    return _chance_to_win(away, opponent_away, stakes.crawford)
+    return _chance_to_win(*stakes.away, stakes.crawford)
 
 
 @functools.cache

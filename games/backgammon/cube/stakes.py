@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from numbers import Integral
 
 from games.backgammon import board
 from games.core.game import Game
@@ -51,9 +52,10 @@ class Stakes:
     def at_score(cls, away: int, other_away: int, post_crawford: bool = False) -> "Stakes":
         """A game of a match in which the two seats need so many points."""
         for points in (away, other_away):
-            check_type(points, int, "the points that a player needs")
+            check_type(points, Integral, "the points that a player needs")
             if not 1 <= points <= MAX_LENGTH:
                 raise InputError(f"a player must need from 1 to {MAX_LENGTH} points, not {points}")
+        away, other_away = int(away), int(other_away)
         length = max(away, other_away)
         is_crawford = min(away, other_away) == 1 < length and not post_crawford
         return cls(length=length, score=(length - away, length - other_away), crawford=is_crawford)

@@ -101,6 +101,7 @@ class RecordBuilder:
         record.players = players[::-1] if self.first_column == RIGHT else players
         cube = 1
         if isinstance(record, CubeRecord):
+            _infer_what_is_unwritten(record, points)
             cube = record.stakes.limit if record.error else record.final_stakes.cube
         if points > (most := BACKGAMMON * cube):  # some servers' code for a resigned match
             record.remark = f"no game can win {points:,} points with that cube, so it counts {most}"
@@ -111,3 +112,12 @@ class RecordBuilder:
         elif record.result is None and winner is not None:
             record.result = -points if self.seat_of(winner) else points
         return record
+
+
+def _infer_what_is_unwritten(record: CubeRecord, points: int) -> None:
+    if record.open_double and record.open_double.beavers:
+        record.answer(TAKE)
+    stakes, is_gammon = record.final_stakes, abs(record.final.result or 0) > 1
+    if is_gammon and points == 1 and not (stakes.length or stakes.jacoby) and stakes.owner is None:
+        record.stakes = dataclasses.replace(record.stakes, jacoby=True)
+        record.remark = "a gammon won one point, so that game is taken to have the Jacoby rule"

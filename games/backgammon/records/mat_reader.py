@@ -15,8 +15,8 @@ from games.backgammon.records.builder import RecordBuilder
 from games.backgammon.records.columns import LEFT, RIGHT
 from games.backgammon.records.mat_writer import (
     NAME_TAG_CHARACTERS,
-    NAME_TAGS,
     column_names,
+    name_tags,
     variation,
 )
 from games.core.game import Game
@@ -83,11 +83,20 @@ class _Match:
         if re.fullmatch("0*[1-9][0-9]{0,8}", limit := self.tags.get("CubeLimit", "")):
             self.limit = min(1 << int(limit).bit_length() - 1, MAX_CUBE)
         self.last_score: tuple[int, int] | None = None
+        self.count, self.whole_names = 0, dict[str, str]()
+
+    def _note_names(self) -> None:
+        self.count += 1
+        if all(tag in self.tags for tag in name_tags(self.count)):
+            texts = (self.tags[tag][-NAME_TAG_CHARACTERS:] for tag in name_tags(self.count))
+            left, right = map(urllib.parse.unquote, texts)
+            self.whole_names = dict(zip(column_names((left, right)), (left, right), strict=True))
 
     def _is_on(self, tag: str) -> bool:
         return bool(self.tags.get(tag, "").lower() == "on")
 
     def read_game(self, section: str) -> Record:
+        self._note_names()
         _heading, *lines = (line.expandtabs() for line in section.split("\n") if line.strip())
         if not (scores := lines and SCORES.fullmatch(lines[0].strip())):
             cause = "its first line should name the players, as in: one : 0    two : 0"
@@ -100,7 +109,7 @@ class _Match:
                 f"it fits no match of {MAX_LENGTH} points or fewer: taken as money play"
             )
         self.last_score = score
-        left, right = (_whole_name(name, self.tags) for name in names)
+        left, right = (self.whole_names.get(name, name) for name in names)
         return _GameReader(builder, names).read(list(_entries(lines[1:])), (left, right))
 
     def _stakes(self, score: tuple[int, int], section: str) -> Stakes | None:
@@ -139,13 +148,6 @@ def _builder_from(state: MatchState, seed: int | None) -> RecordBuilder:
     assert isinstance(builder.record, CubeRecord)
     builder.record.first_roll = state.dice
     return builder
-
-
-def _whole_name(name: str, tags: dict[str, str]) -> str:
-    if not all(tag in tags for tag in NAME_TAGS):
-        return name
-    left, right = (urllib.parse.unquote(tags[tag][-NAME_TAG_CHARACTERS:]) for tag in NAME_TAGS)
-    return dict(zip(column_names((left, right)), (left, right), strict=True)).get(name, name)
 
 
 def _entries(lines: list[str]) -> Iterator[_Entry]:

@@ -21,7 +21,6 @@ from games.core.transcript import Line, Transcript
 LEFT_WIDTH, MARGIN, LONGEST_ENTRY = 28, 5, 32
 COLON, SPACE, SLASH, STAR, ZERO, NEW_LINE = b": /*0\n"
 NAME_BYTES, NAME_TAG_CHARACTERS = 28, 900  # GNU Backgammon keeps 31 bytes of a name
-NAME_TAGS = ("Left", "Right")  # the whole names, if those above the columns are shortened
 REDOUBLES = ("Doubles", "Beavers", "Raccoons")
 
 
@@ -29,9 +28,9 @@ def write(games: Iterable[Transcript]) -> Iterator[str]:
     """The games of one match or session. Without the cube, all must be from the same position."""
     listing = in_columns(games)
     for first in listing:
-        # In the terminal a seat can change hands, and its last holder must be found again.
+        # In the terminal a seat can change hands, so the header has the names of every game.
         known = [first, *listing] if first.game.seed is not None else [first]
-        rows = [*_header(first, known[-1].players)]
+        rows = [*_header(first, known)]
         for listed in itertools.chain(known, listing):
             yield "\n".join([*rows, *_heading(listed), *_rows(listed), *_ending(listed), ""])
             rows = []
@@ -128,7 +127,7 @@ def _put_number(text: Board, end: int, number: int) -> int:
     return _put(text, end, ZERO + number % 10)
 
 
-def _header(first: ListedGame, players: tuple[str, str]) -> Iterator[str]:
+def _header(first: ListedGame, known: list[ListedGame]) -> Iterator[str]:
     game, stakes = first.game, first.stakes
     tags = {
         "Variation": variation(game.start.game),
@@ -138,13 +137,21 @@ def _header(first: ListedGame, players: tuple[str, str]) -> Iterator[str]:
         "Position": _start(game) if isinstance(game, CubeTranscript) else game.set_up,
         "Seed": game.seed,
     }
-    if column_names(players) != players:
-        for tag, name in zip(NAME_TAGS, players, strict=True):
-            tags[tag] = urllib.parse.quote(name, "/@=,", errors="replace")[-NAME_TAG_CHARACTERS:]
+    for players, games in itertools.groupby(known, lambda listed: listed.players):
+        if column_names(players) != players:
+            for tag, name in zip(name_tags(next(games).number), players, strict=True):
+                tags[tag] = urllib.parse.quote(name, "/@=,", errors="replace")[
+                    -NAME_TAG_CHARACTERS:
+                ]
     for tag, value in tags.items():
         if value is not None:
             yield f'; [{tag} "{value}"]'
     yield from ("", f" {stakes.length if stakes else 0} point match", "")
+
+
+def name_tags(number: int) -> list[str]:
+    """For the whole names from that game on, if those above the columns are shortened."""
+    return [f"{column}{number if number > 1 else ''}" for column in ("Left", "Right")]
 
 
 def _start(game: CubeTranscript) -> str | None:

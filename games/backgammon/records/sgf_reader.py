@@ -11,7 +11,7 @@ from games.backgammon.cube.stakes import Stakes
 from games.backgammon.notation import board_from_halves
 from games.backgammon.records.builder import RecordBuilder
 from games.backgammon.records.columns import LEFT, RIGHT
-from games.backgammon.records.sgf_writer import COLOURS, LETTERS, SEED, variation
+from games.backgammon.records.sgf_writer import COLOURS, LETTERS, LIMIT, SEED, variation
 from games.compiled.arrays import Board
 from games.core.position import Position
 from games.core.records import MAX_GAME_CHARACTERS, Record, read_seed
@@ -91,13 +91,14 @@ def _stakes(match_info: list[str], rules: list[str]) -> Stakes | None:
     length, has_cube = numbers.get("length", 0), "NoCube" not in rules
     if not (length or has_cube):
         return None
+    limit = re.search(f"{LIMIT}([0-9]{{1,9}})", ":".join(rules))
     return Stakes(
         length=length,
         score=(numbers.get("ws", 0), numbers.get("bs", 0)),
         crawford="CrawfordGame" in rules,
         jacoby="Jacoby" in rules and not length,
         beavers="Beavers" in rules and not length,
-        limit=Stakes.limit if has_cube else 1,
+        limit=int(limit[1]) if limit else Stakes.limit if has_cube else 1,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from games.backgammon.board import BAR, CHECKERS, HALF, OFF, POINTS, checkers_in, from_other_side
 from games.backgammon.cube.doubles import TAKE, CubeTranscript, Double
+from games.backgammon.cube.stakes import Stakes
 from games.backgammon.notation import steps_of
 from games.backgammon.records.columns import LEFT, RIGHT, ListedGame, in_columns
 from games.core.game import Game
@@ -15,7 +16,7 @@ from games.core.transcript import Transcript
 COLOURS = "WB"
 # For each colour, the letter of each of its places, from off to the bar.
 LETTERS = tuple(f"z{string.ascii_lowercase[:POINTS][::step]}y" for step in (1, -1))
-SEED = "SD"  # a property of our own, which other programs pass over
+SEED, LIMIT = "SD", "CubeLimit"  # a property and a rule of our own, which other programs pass over
 
 
 def write(games: Iterable[Transcript]) -> Iterator[str]:
@@ -37,6 +38,7 @@ def _root(listed: ListedGame) -> Iterator[str]:
         "CrawfordGame": stakes and stakes.crawford,
         "Jacoby": stakes and stakes.jacoby,
         "Beavers": stakes and stakes.beavers,
+        f"{LIMIT}{stakes and stakes.limit}": stakes and stakes.limit != Stakes.limit,
         variation(game.start.game): True,
     }
     if named := [rule for rule in rules if rule and rules[rule]]:

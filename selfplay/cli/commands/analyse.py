@@ -119,7 +119,7 @@ def _analyse_cube(judge: "Agent", state: "MatchState", plain: bool, as_json: boo
     show_board(position, position.seat, plain=plain)
     _show_state(state)
     say(f"Before the roll, by {judge.name}. To rank moves, give --dice.")
-    show_cube_decision(decision, position.game.sides[position.seat])
+    show_cube_decision(decision, state)
 
 
 def _show_state(state: "MatchState") -> None:
@@ -209,11 +209,12 @@ def _show_worst(reports: "list[PlayerReport]", plain: bool) -> None:
 
 def _report_player(report: "PlayerReport") -> None:
     say()
-    rate = f"{report.loss_per_move or 0:.3f} points lost a move, over {report.decisions:,} choices"
+    choices = counted(report.decisions, "choice")
+    rate = f"{report.loss_per_move or 0:.3f} points lost a move, over {choices}"
     say(f"{report.player}: {rate if report.decisions else 'had no choice to make'}")
     if report.loss_per_cube_decision is not None:
-        count = counted(report.cube_decisions, "cube decision")
-        say(f"  and {report.loss_per_cube_decision:.3f} at each of {count}")
+        count = counted(report.cube_decisions, "decision")
+        say(f"  and {report.loss_per_cube_decision:.3f} at the cube, over {count}")
     if report.pr is not None:
         say(
             f"  PR {report.pr:.1f}"

@@ -32,6 +32,7 @@ def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_j
 
     The exit status is 1 if a game has an error.
     """
+    from games.backgammon.cube.doubles import CubeRecord
     from selfplay.cli.compiling import noticing_compilation
     from selfplay.cli.prompts import is_interactive
     from selfplay.cli.records import numbered_records
@@ -44,7 +45,9 @@ def replay(game: str, file: Path, first: int, only_list: bool, plain: bool, as_j
             has_failed |= record.error is not None
             if as_json:
                 games.append(_as_data(number, record))
-            elif is_interactive() and not only_list:
+                continue
+            record = record.as_listed() if isinstance(record, CubeRecord) else record
+            if is_interactive() and not only_list:
                 _step_through(number, record, plain)
             else:
                 say(f"{_title(number, record)}, to turn {len(record.moves)}: {_outcome(record)}")
@@ -105,6 +108,12 @@ def _step_through(number: int, record: "Record", plain: bool) -> None:
             f"Turn {turn} of {len(moves)}{played}"
             + (f"; {_outcome(record)}" if turn == len(moves) else "")
         )
+        for double in record.doubles if isinstance(record, CubeRecord) else ():
+            if double.turn == turn:
+                deeds = (
+                    f"{record.start.game.sides[seat]}: {word}" for seat, word in double.deeds()
+                )
+                say(f"Then {'. '.join(deeds)}.")
         key = ask(f"{KEYS}> ").lower()
         if key in ("q", "quit"):
             raise EOFError

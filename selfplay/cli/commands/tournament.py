@@ -42,7 +42,7 @@ def tournament(as_json: bool, **arguments: Any) -> None:
 
     folder = arguments["resume"] or arguments["out"]
     try:
-        with TournamentDisplay() as display:
+        with TournamentDisplay("matches" if arguments["match_to"] else "games") as display:
             result = selfplay.tournament(watcher=display, **arguments)
     except KeyboardInterrupt:
         if folder and display.beside:

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Mapping
 
-from games.backgammon.cube.doubles import BEAVER, PASS, TAKE
+from games.backgammon.cube.doubles import BEAVER, DOUBLE, NO_DOUBLE, PASS, TAKE
 from games.backgammon.cube.stakes import Stakes
 from games.core.game import Dice
 from games.core.position import Move
 from games.errors import InputError, one_of
-from selfplay.analysis.cube import DOUBLE, NO_DOUBLE, CubeDecision, cube_decision
+from selfplay.analysis.cube import CubeDecision, cube_decision
 from selfplay.cli.boards import show_cube_decision
 from selfplay.cli.output import say_table
 from selfplay.cli.playing.cube_session import CubeSession, next_record
@@ -40,7 +40,7 @@ class CubePrompt(GamePrompt):
 
     @property
     def is_finished(self) -> bool:
-        return super().is_finished and not next_record(self.session.record, 0)
+        return super().is_finished and not self.session.record.next_stakes()
 
     def _play_to_the_end(self) -> None:
         session = self.session
@@ -153,9 +153,7 @@ class CubePrompt(GamePrompt):
 
     def do_hint(self) -> None:
         if self.session.is_before_roll:
-            show_cube_decision(
-                self._decision(), self.session.game.sides[self.session.position.seat]
-            )
+            show_cube_decision(self._decision(), self.session.state)
         else:
             super().do_hint()
 

@@ -18,30 +18,28 @@ T = TypeVar("T")
 
 
 def record_from(state: MatchState, seed: int | None) -> CubeRecord:
-    doubles = [Double(0, state.position.seat)] if state.doubled else []
-    return CubeRecord(
-        state.position, seed=seed, stakes=state.stakes, doubles=doubles, first_roll=state.dice
-    )
+    record = CubeRecord(state.position, seed=seed, stakes=state.stakes, first_roll=state.dice)
+    if state.doubled:
+        record.double(state.position.seat)
+    return record
 
 
 def follows(record: Record, last: Record) -> bool:
     """Whether one game is the next in another's match."""
-    if not (isinstance(record, CubeRecord) and isinstance(last, CubeRecord) and last.stakes.length):
+    after = isinstance(last, CubeRecord) and last.next_stakes()
+    if not (after and isinstance(record, CubeRecord)):
         return False
-    after = last.result is not None and last.stakes.next_game(last.result)
-    return bool(
-        after and (after.length, after.score) == (record.stakes.length, record.stakes.score)
-    )
+    return (after.length, after.score) == (record.stakes.length, record.stakes.score)
 
 
 def next_record(last: Record, number: int) -> CubeRecord | None:
-    """The game of that number, counted from 0, unless `last` has ended the match."""
-    if not (isinstance(last, CubeRecord) and last.stakes.length) or last.result is None:
+    """The game of that number, counted from 0, if `last` is over and its match is not."""
+    if not (stakes := isinstance(last, CubeRecord) and last.next_stakes()):
         return None
-    game, stakes = last.start.game, last.stakes.next_game(last.result)
+    game = last.start.game
     start = Position(game, bytes(game.start), opening_seat(last.seed or 0, number))
     first, second = (last.holders(seat)[-1][1] for seat in range(2))
-    return CubeRecord(start, (first, second), seed=last.seed, stakes=stakes) if stakes else None
+    return CubeRecord(start, (first, second), seed=last.seed, stakes=stakes)
 
 
 class CubeSession(GameSession):
@@ -120,15 +118,16 @@ class CubeSession(GameSession):
         has_moved = any(
             self.players[move.before.seat] is None and not is_pass(move) for move in later
         )
-        if self.has_rolled:
-            undone = "your roll, though the dice stay the same"
-        elif double and double.answer and not has_moved:
-            record.take_back_to(double.turn)
-            undone = "your last cube action"
-        else:
-            undone = super().undo()
+        if not (double and double.answer) or has_moved:
+            undone, self.has_rolled = super().undo(), True
+            return undone
+        record.take_back_to(double.turn)
         self.has_rolled = False
-        return undone
+        if self.players[1 - double.seat] is None:
+            record.doubles[-1] = Double(double.turn, double.seat)
+            return "your answer"
+        record.doubles.pop()
+        return "your double"
 
     def resign(self) -> None:
         if self.record.open_double:

@@ -3,7 +3,7 @@
 import dataclasses
 from pathlib import Path
 
-from games.backgammon.cube.doubles import TAKE, CubeRecord
+from games.backgammon.cube.doubles import CubeRecord
 from games.core.game import Game
 from games.core.records import Record
 from games.errors import InputError
@@ -30,10 +30,13 @@ def saved_games(game: Game, path: Path) -> tuple[list[Record], bool]:
                 f"cannot go on with {path}: that {'match' if is_match else 'game'} is over"
             )
         games.append(after)
-    elif len(games) > 1 and not last.moves and last.start == game.start:
+    elif (
+        len(games) > 1
+        and isinstance(last, CubeRecord)
+        and not (last.moves or last.first_roll)
+        and last.start == game.start
+    ):
         # A file does not say who is to begin such a game.
         fresh = next_record(games[-2], len(games) - 1) or last
         games[-1] = dataclasses.replace(last, start=fresh.start)
-    elif isinstance(last, CubeRecord) and last.open_double and last.open_double.beavers:
-        last.answer(TAKE)
     return games, is_ours

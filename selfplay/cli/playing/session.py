@@ -150,6 +150,8 @@ class GameSession:
         return tuple(rules.rolls[roll].tolist())
 
     def transcripts(self) -> list[Transcript]:
+        for record in self.earlier:  # which have none, if the match was begun elsewhere
+            record.seed = self.record.seed
         return [record.transcript() for record in (*self.earlier, self.record)]
 
     def moves(self) -> list[Move]:

@@ -76,7 +76,7 @@ def test_an_agent_doubles_and_the_hint_and_tutor_cover_the_answer(play):
         f"--position {LAST_ROLL.format(0)} --side red --tutor", "", "8/5", "hint", "beaver", "pass"
     )
     assert "White doubles to 2." in shown and shown.count("No: first type take or pass.") == 2
-    assert "double, take +0.111" in shown and "a beaver is not allowed" in shown
+    assert "take -0.111 pass -1.000 Take." in shown and "a beaver is not allowed" in shown
     assert "Tutor: pass (-1.000) gave up 0.89 points. Better was take (-0.111)." in shown
     assert shown.endswith("White wins: Red passed the double.")
 
@@ -106,3 +106,29 @@ def test_two_agents_play_a_whole_match(play):
     shown = play("pretrained@depth=1 pubeval --match-to 3 --seed 2 --pause 0 --record m.mat")
     last = games("m.mat")[-1]
     assert "wins the match" in shown and last.stakes.next_game(last.result) is None
+
+
+def test_undo_goes_back_one_deed_at_a_time(play):
+    start = "--position XGID=-b----E-C---eE---b-db---B-:0:0:1:{}:0:0:0:0:10 --seed 1 --record g.mat"
+    play(start.format("00"), "double", "24/13", "undo")
+    assert (games("g.mat")[0].final_stakes.cube, games("g.mat")[0].moves) == (2, [])
+    shown = play(start.format("D") + " --force", "take", "undo")
+    assert "You take back your answer" in shown and games("g.mat")[0].open_double
+
+
+def test_a_match_keeps_every_name_through_resumptions(play):
+    long = "pretrained@depth=1,noise=0.001,margin=0.1"
+    play(f"{long} --match-to 5 --seed 1 --record m.mat", "resign", "quit")
+    Path("m.mat").write_text(Path("m.mat").read_text().replace('; [Seed "1"]\n', ""))
+    play("--resume m.mat --level easy", "resign", "quit")
+    assert "against pretrained@noise=0.12" in play("--resume m.mat", "quit")
+    saved = games("m.mat")
+    assert [game.holders(1)[-1][1] for game in saved] == [long, *["pretrained@noise=0.12"] * 2]
+    assert saved[0].seed is not None
+
+
+def test_the_opening_roll_of_a_saved_game_stays_its_own(play, cli):
+    tree = "(;GM[6]MI[length:5][ws:{}][bs:0]PW[a]PB[b]{})"
+    Path("m.sgf").write_text(tree.format(0, "RE[W+1R];B[31qtst]") + tree.format(1, ";PL[B]DI[65]"))
+    assert "White: You roll 6-5" in play("human human --resume m.sgf", "quit")
+    assert "Game 1, a against b, to turn 1: Red wins" in cli("replay backgammon m.sgf").out

@@ -157,7 +157,7 @@ def test_gnubg_sees_a_cubeless_record_and_a_set_position_as_we_do(cli, monkeypat
     selfplay.match(GAME, "pubeval", "random", 2, record="cubeless.sgf")
     gnubg("load match cubeless.sgf", "save match saved.sgf")
     assert "RU[NoCube]" in Path("saved.sgf").read_text()
-    for xgid in ("1:-1:1:52:4:2:0:9:10", "2:1:-1:00:0:3:0:9:10"):
+    for xgid in ("1:-1:1:52:4:2:0:9:10", "2:1:-1:00:0:3:0:9:4"):
         state = selfplay.read_match_state(GAME, f"XGID=-b----E-C---eE---b-db---B-:{xgid}")
         monkeypatch.setattr("selfplay.cli.playing.prompt.ask", lambda *_: "quit")
         cli(f"play backgammon human --position {state.xgid} --record set.sgf --force")

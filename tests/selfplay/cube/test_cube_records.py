@@ -31,6 +31,7 @@ def read(text):
         (f"{DOUBLES}Beavers => 4\n  3) {PLAY}\n", 4, None),
         (f"{DOUBLES}Doubles => 4\n  3)  Takes\n  4) {PLAY}\n", 4, None),
         (f"{DOUBLES}Beavers => 4\n  3)  Raccoons => 8                     Takes\n", 8, None),
+        (f"{DOUBLES}Beavers => 4\n{' ' * 35}Wins 4 points\n", 4, -4),
         (f"{DOUBLES}Beavers => 4\n  3)  Drops\n", 1, -2),
         (f"{DOUBLES.replace('=> 2', '=> 4')}Takes\n", 4, None),
         (f"{DOUBLES}Takes\n  3)  Resigns                           Rejects\n", 2, None),
@@ -50,6 +51,12 @@ def test_money_play_has_a_cube_only_if_the_file_shows_one():
     }
     for tag, has_cube in tags.items():
         assert isinstance(read(mat(OPENING, tags=tag))[0], CubeRecord) == has_cube
+
+
+def test_the_jacoby_rule_is_seen_from_a_gammon_that_won_one_point():
+    rows = "; Set Pos=-A-----------o------------/0\n  1) 21: 1/0\n      Wins {} point\n"
+    single, gammon = (read(mat(rows.format(n), tags='; [CubeLimit "8"]'))[0] for n in (1, 2))
+    assert [(one.result, one.stakes.jacoby) for one in (single, gammon)] == [(1, True), (2, False)]
 
 
 def test_an_illegal_double_is_an_error_of_that_game():
