@@ -89,8 +89,9 @@ def pig() -> Figures:
 
 def targets() -> Figures:
     """The whole tree against lambda-returns, with the same patterns and the same CPU time."""
-    for name in ("connect_four", "othello", "hex", "kalah"):
-        game, options = EXAMPLES / f"{name}.py", "--time 1m --workers 1"
+    examples = (EXAMPLES / f"{name}.py" for name in ("connect_four", "othello", "hex", "kalah"))
+    for game in (*examples, *sorted(OWN_GAMES.glob("*.py"))):
+        name, options = game.stem, "--time 1m --workers 1"
         yield from _train(game, f"{name}-tree", options)
         yield from _train(game, f"{name}-lambda", f"{options} {LAMBDA_RETURNS}")
         yield from _match(game, f"{name}-tree@depth=2", f"{name}-lambda@depth=2", games=1000)
