@@ -1,6 +1,7 @@
 """An evaluation function: the value of an afterstate. Any search can play any evaluator."""
 
 from collections.abc import Callable
+from typing import cast
 
 from games.compiled import Compiled, kernel
 from games.compiled.arrays import Board, Vector
@@ -8,6 +9,8 @@ from games.compiled.arrays import Board, Vector
 
 class Evaluator(Compiled):
     seat: int  # whose turn it is at the next board. Only an evaluator that makes positions needs it
+    # With dice: a quicker evaluator that a search may use to pass over bad moves.
+    pruning_net = cast("Evaluator | None", None)
 
     @kernel
     def value(self, board: Board) -> float:

@@ -1,7 +1,7 @@
 """One game of self-play, with what the search saw at each turn, and its lambda-returns."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -85,7 +85,6 @@ class SelfPlay(Compiled):
         settings: SelfPlaySettings,
         seed: int,
         *evaluators: Evaluator,
-        new_search: Callable[[Game, Evaluator, int], Search] = new_search,
     ) -> None:
         """With one evaluator, it plays both sides. Two swap seats from game to game."""
         rules, self.settings = game.rules, settings
@@ -165,21 +164,26 @@ def backed_up_value(game: SelfPlay, evaluator: Evaluator, ply: int) -> float:
 
 @helper
 def lambda_returns(
-    values: Matrix, explored: Ints, seats: Ints, lambda_: float, gamma: float
+    returns: Matrix, values: Matrix, explored: Ints, seats: Ints, lambda_: float, gamma: float
 ) -> None:
-    """Turn each turn's backed-up value V into its lambda-return G, from the last turn back:
+    """Find each turn's lambda-return G from its backed-up value V, from the last turn back:
 
-        G(t) = gamma * ((1 - lambda) V(t) + lambda G(t + 1), seen from this side)
+        G(t) = gamma * (M(t) + lambda * (G(t + 1), seen from this side, - V(t)))
+
+    M is the mean of V over the rolls that were tried, which `returns` holds to begin with. If only
+    the roll played was tried, it is V, and the two arrays may be one.
 
     What follows an exploring move says nothing about the best one, so there lambda is 0. A value is
     a row of numbers that the other side sees negated and in the opposite order.
     """
-    last = values.shape[1] - 1
-    for ply in range(len(values) - 1, -1, -1):
-        follows = ply + 1 < len(values) and not explored[ply]
+    last = returns.shape[1] - 1
+    for ply in range(len(returns) - 1, -1, -1):
+        follows = ply + 1 < len(returns) and not explored[ply]
         for index in range(last + 1):
             later = values[ply, index]
             if follows:
                 is_same_side = seats[ply + 1] == seats[ply]
-                later = values[ply + 1, index] if is_same_side else -values[ply + 1, last - index]
-            values[ply, index] = gamma * ((1 - lambda_) * values[ply, index] + lambda_ * later)
+                later = returns[ply + 1, index] if is_same_side else -returns[ply + 1, last - index]
+            returns[ply, index] = gamma * (
+                returns[ply, index] + lambda_ * (later - values[ply, index])
+            )

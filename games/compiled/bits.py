@@ -15,11 +15,8 @@ WORD = ir.IntType(64)
 HALF_WORD = ir.IntType(32)
 BLOCK = ir.VectorType(ir.IntType(8), BLOCK_BYTES)
 ZERO_IS_DEFINED = ir.IntType(1)(0)
-TO_READ_SOON = (
-    HALF_WORD(0),
-    HALF_WORD(3),
-    HALF_WORD(1),
-)  # for reading, into the nearest cache, as data
+# For reading, into the nearest cache, as data.
+TO_READ_SOON = HALF_WORD(0), HALF_WORD(3), HALF_WORD(1)
 
 
 @primitive(lambda context, builder, signature, mask: builder.ctpop(mask[0]))

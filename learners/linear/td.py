@@ -83,7 +83,9 @@ class TdUpdates(Compiled):
     def td(self, returns: Matrix, rate: float, lambda_: float) -> None:
         """Move the value of each board that was played towards its lambda-return."""
         game = self.self_play
-        lambda_returns(returns, game.explored, game.referee.history.seats, lambda_, self.gamma)
+        lambda_returns(
+            returns, returns, game.explored, game.referee.history.seats, lambda_, self.gamma
+        )
         for ply in range(len(returns)):
             _correct(self, game.referee.history.boards[ply], returns[ply, 0], rate)
 
@@ -95,7 +97,9 @@ class TdUpdates(Compiled):
         for ply in range(len(returns) - 1):
             if not game.explored[ply]:
                 returns[ply, 0] = returns[ply + 1, 0] * (1 if seats[ply + 1] == seats[ply] else -1)
-        lambda_returns(returns, game.explored, game.referee.history.seats, lambda_, self.gamma)
+        lambda_returns(
+            returns, returns, game.explored, game.referee.history.seats, lambda_, self.gamma
+        )
         for ply in range(len(returns)):
             if math.isnan(game.results[ply]):
                 _correct(self, game.leaves[ply], game.signs[ply] * returns[ply, 0], rate)

@@ -3,7 +3,7 @@
 import functools
 import math
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,10 @@ from games.compiled.arrays import Reals
 from games.core.game import Game
 from games.errors import InputError
 from games.world import Recipe, World
-from learners.evaluator import Evaluator
-from learners.learner import TrainingSlice
+from learners.learner import Learner, TrainingSlice
 from learners.network.actor import Actor
 from learners.network.fitting.experience import Experience, ReplayMemory
-from learners.network.inference import ACTIVATIONS
+from learners.network.inference import ACTIVATIONS, Network
 from learners.network.pattern_network import new_network
 from learners.network.rounds import RoundLearner
 from learners.network.settings import RoundSettings
@@ -25,9 +24,7 @@ from learners.network.tree_actor import TreeActor
 from learners.network.weights import Weights
 from learners.network.work import default_steps
 from learners.schedule import Budget, Schedule
-from learners.search import new_search
-from learners.search.base import Search
-from learners.search.expectimax import PrunedExpectimax
+from learners.search.expectimax import Expectimax
 from learners.self_play import SelfPlay, SelfPlayLearner, SelfPlaySettings
 from learners.settings import setting
 from learners.state import Arrays
@@ -51,7 +48,9 @@ class NetworkSettings(SelfPlaySettings, RoundSettings):
     resign: float = setting(0, "if not 0, most games stop soon after a lead of so many points", 0)
     patience: int = setting(0, "the same, after so many plies of reversible moves", 0, MAX_PATIENCE)
     rivals: float = setting(0, "the share of turns whose next best move is learned from too", 0, 1)
+    rolls: Schedule = setting(1, "with dice, the rolls that each target is averaged over", 1, 1000)
     shortlist: int = setting(0, "with dice, a small network picks so many moves to judge", 0, 1000)
+    pruning_features: str = setting("", "that network's feature set, if it is another")
     descents: int = setting(
         0, "without dice, learn from a tree that grows so often a turn", 0, 1000
     )
@@ -65,24 +64,29 @@ class NetworkSettings(SelfPlaySettings, RoundSettings):
             raise InputError("rivals cannot be used with replay or descents: set those to 0")
 
 
-PRUNING_NET_LAYERS = (64,)
+PRUNING_NET, PRUNING_NET_LAYERS = "scout.", (64,)  # the first begins the names of its arrays
 _thread = threading.local()
+
+
+def _with_pruning_net(game: Game, settings: NetworkSettings, weights: Sequence[Weights]) -> Network:
+    activation = ACTIVATIONS[settings.activation]
+    network = new_network(game, settings.features, weights[0], activation)
+    for helper in weights[1:]:
+        features = settings.pruning_features or settings.features
+        network.pruning_net = new_network(game, features, helper, activation)
+    return network
 
 
 def new_actor(
     game: Game, settings: NetworkSettings, seed: int, weights: tuple[Weights, ...]
 ) -> Actor | TreeActor:
     """`weights` are the network's, and then the pruning network's if there is a shortlist."""
-    features, activation = settings.features, ACTIVATIONS[settings.activation]
-    network, *pruning_nets = (new_network(game, features, each, activation) for each in weights)
+    network = _with_pruning_net(game, settings, weights)
     if settings.descents:
         return TreeActor(game.rules, network, seed, settings.descents)
-    search: Callable[[Game, Evaluator, int], Search] = new_search
-    if pruning_nets:
-        search = functools.partial(
-            PrunedExpectimax, pruning_net=pruning_nets[0], shortlist=settings.shortlist
-        )
-    self_play = SelfPlay(game, settings, seed, network, new_search=search)
+    self_play = SelfPlay(game, settings, seed, network)
+    if isinstance(search := self_play.searches[0], Expectimax) and settings.shortlist:
+        search.shortlist, search.prunes_root = settings.shortlist, True
     self_play.resign, self_play.patience = settings.resign, settings.patience
     return Actor(self_play, network, settings.gamma, settings.rivals)
 
@@ -103,7 +107,7 @@ def play(
     actor: Actor | TreeActor = _thread.actor
     if isinstance(actor, TreeActor):
         return actor.gather(games, settings.epsilon.at(progress), settings.random_plies)
-    return actor.gather(games, progress, settings.lambda_.at(progress))
+    return actor.gather(games, progress, settings.lambda_.at(progress), settings.rolls.at(progress))
 
 
 class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSettings]):
@@ -117,16 +121,29 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
         super().__init__(world, settings, seed)
         if settings.shortlist and not self.game.has_dice:
             raise InputError(f"shortlist is for games with dice, and {self.game.name} has none")
+        if settings.rolls != Schedule.fixed(1) and not self.game.has_dice:
+            raise InputError(f"rolls is for games with dice, and {self.game.name} has none")
         if settings.descents and self.game.has_dice:
             raise InputError(f"descents is for games without dice, and {self.game.name} has them")
         if settings.patience and not self.game.quiet_plies:
             raise InputError(f"patience is for games with quiet_plies, and {world.name} has none")
         if settings.shortlist:
-            self.models["scout."] = self.new_model(PRUNING_NET_LAYERS, "scout")
+            features = self._pruning_features()
+            self.add_model(PRUNING_NET, PRUNING_NET_LAYERS, features, "scout")
         cells, targets = len(self.game.start.board), len(self.game.results)
         if settings.replay * cells > MAX_REPLAY_CELLS:
             raise InputError(f"the replay would hold over {MAX_REPLAY_CELLS:,} cells: lower replay")
         self.replay = ReplayMemory(settings.replay, cells, targets) if settings.replay else None
+
+    def _pruning_features(self) -> str:
+        named = self.settings.pruning_features
+        if named and (
+            self.patterns or named not in self.game.features or self.game.features[named].states
+        ):
+            raise InputError(
+                "pruning_features must name a feature set of the game, with no patterns in either"
+            )
+        return named or self.settings.features
 
     @classmethod
     def suited(cls, world: World) -> Mapping[str, object]:
@@ -155,7 +172,8 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
 
     @property
     def episode_cost(self) -> int:
-        return GAMES_PER_DESCENT * self.settings.descents or 1
+        rolls = min(self.settings.rolls.value_at(0.5), len(self.game.rolls))
+        return GAMES_PER_DESCENT * self.settings.descents or round(rolls)
 
     def prepare(self) -> None:
         super().prepare()
@@ -184,6 +202,33 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
 
     def state(self) -> Arrays:
         return super().state() | (self.replay.state() if self.replay else {})
+
+    def playing_state(self) -> Arrays:
+        return super().playing_state() | self._pruning_state()
+
+    def _pruning_state(self) -> Arrays:
+        if (model := self.models.get(PRUNING_NET)) is None:
+            return {}
+        arrays = model.weights.playing_state() | {"soap.steps": model.steps}
+        return {PRUNING_NET + name: array for name, array in arrays.items()}
+
+    def restore(self, arrays: Arrays, episodes: int) -> None:
+        """The checkpoints of 0.1.0 that only play have no pruning network. It stays untrained."""
+        super().restore(self._pruning_state() | arrays, episodes)
+
+    def evaluator(self) -> Network:
+        trained = (model for prefix, model in self.models.items() if model.steps[0] or not prefix)
+        return _with_pruning_net(self.game, self.settings, [model.weights for model in trained])
+
+    def warm_start(self, parent: Learner[Any]) -> None:
+        super().warm_start(parent)
+        if not (
+            isinstance(parent, NetworkLearner) and PRUNING_NET in self.models.keys() & parent.models
+        ):
+            return
+        if parent._pruning_features() == self._pruning_features():
+            self.models[PRUNING_NET].weights.grow_from(parent.models[PRUNING_NET].weights)
+            self.models[PRUNING_NET].update_actors()
 
     def _actors_weights(self) -> tuple[Weights, ...]:
         return tuple(model.actors_weights for model in self.models.values())

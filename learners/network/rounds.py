@@ -51,11 +51,13 @@ class RoundLearner(FeatureLearner[S]):
 
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
-        self.models = {"": self.new_model(settings.hidden, "weights")}
+        self.models: dict[str, TrainingState] = {}
         """By the prefix of their arrays.
 
         Any after the first are helpers, which learn less often.
         """
+        self.model_features: list[str] = []
+        self.add_model("", settings.hidden, settings.features, "weights")
         self.weights = self.models[""].weights
         self.losses, self.positions = new_running_mean(), np.zeros(1, np.int64)
         # By the budget that it was played under. Not saved: a resumed run plays it again.
@@ -65,9 +67,9 @@ class RoundLearner(FeatureLearner[S]):
     def steps(self) -> int:
         return int(self.positions[0])
 
-    def new_model(self, hidden: tuple[int, ...], name: str) -> TrainingState:
+    def add_model(self, prefix: str, hidden: tuple[int, ...], features: str, name: str) -> None:
         layers = [*hidden, len(self.game.results) - 1]
-        inputs = len(self.patterns.firsts if self.patterns else self.features.names)
+        inputs = len(self.patterns.firsts if self.patterns else self.game.features[features].names)
         if self.settings.batch * (inputs + sum(layers)) > MAX_BATCH_NUMBERS:
             limit = f"more than {MAX_BATCH_NUMBERS:,} features and units"
             raise InputError(f"a batch would have {limit}: lower batch or hidden")
@@ -76,7 +78,8 @@ class RoundLearner(FeatureLearner[S]):
             if self.patterns
             else Weights([inputs, *layers])
         )
-        return TrainingState(weights, derive_seed(self.seed, name))
+        self.models[prefix] = TrainingState(weights, derive_seed(self.seed, name))
+        self.model_features.append(features)
 
     @abstractmethod
     def job(self, games: range, training_slice: TrainingSlice) -> Callable[[], Experience]:
@@ -118,7 +121,8 @@ class RoundLearner(FeatureLearner[S]):
             else Trainer(model, self.settings)
             for model in self.models.values()
         ]
-        self._features(self.game.rules.new_boards(0))
+        for features in self.model_features:
+            self._inputs(features, self.game.rules.new_boards(0))
 
     def train(self, training_slice: TrainingSlice, workers: Workers) -> None:
         def jobs(games: range) -> list[Callable[[], Experience]]:
@@ -150,19 +154,20 @@ class RoundLearner(FeatureLearner[S]):
         count = len(experience)
         batches = np.array_split(np.arange(count), math.ceil(count / self.settings.batch))
         rate, loss = float(self.settings.rate.at(training_slice.progress(games))[0]), self.loss()
-        main, *helpers = self.trainers
+        (main, features), *helpers = zip(self.trainers, self.model_features, strict=True)
         with contextlib.ExitStack() as rounds:
             for trainer in self.trainers:
                 rounds.enter_context(trainer.round())
             for number, rows in enumerate(batches):
-                batch = self._features(experience.boards[rows]), experience.targets[rows]
-                add_sample(self.losses, main.step(loss, *batch, rate), len(rows))
-                for helper in helpers if number % BATCHES_PER_HELPER_STEP == 0 else ():
-                    helper.step(loss, *batch, rate)
+                boards, targets = experience.boards[rows], experience.targets[rows]
+                error = main.step(loss, self._inputs(features, boards), targets, rate)
+                add_sample(self.losses, error, len(rows))
+                for helper, its_own in helpers if number % BATCHES_PER_HELPER_STEP == 0 else ():
+                    helper.step(loss, self._inputs(its_own, boards), targets, rate)
 
-    def _features(self, boards: Boards) -> np.ndarray:
+    def _inputs(self, features: str, boards: Boards) -> np.ndarray:
         boards = boards.reshape(-1, len(self.game.rules.start))
-        return boards if self.patterns else feature_rows(self.features, boards)
+        return boards if self.patterns else feature_rows(self.game.features[features], boards)
 
     def metrics(self) -> dict[str, float]:
         return {"loss": mean_of(self.losses), "steps": self.steps}

@@ -5,7 +5,7 @@ from games.errors import InputError
 from learners.evaluator import Evaluator
 from learners.search.alpha_beta import AlphaBeta
 from learners.search.base import MAX_DEPTH, Search
-from learners.search.expectimax import CANDIDATES, MARGIN, MAX_DICE_DEPTH, Expectimax
+from learners.search.expectimax import CANDIDATES, MARGIN, MAX_DICE_DEPTH, SHORTLIST, Expectimax
 
 
 def max_depth(game: Game) -> int:
@@ -24,8 +24,9 @@ def new_search(
     seconds: float = 0,
     candidates: int = CANDIDATES,
     margin: float = MARGIN,
+    shortlist: int = SHORTLIST,
 ) -> Search:
     """The search that suits a game. With `seconds` it goes as deep as it can, up to `depth`."""
     if game.has_dice:
-        return Expectimax(game.rules, evaluator, depth, seconds, candidates, margin)
+        return Expectimax(game.rules, evaluator, depth, seconds, candidates, margin, shortlist)
     return AlphaBeta(game.rules, evaluator, depth, seconds)

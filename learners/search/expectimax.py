@@ -3,6 +3,7 @@
 At depth 1 this is the greedy player. Deeper, each turn multiplies the work by all the rolls and all
 their moves. So a move filter lets only the best moves go on to the next depth, and narrows as it
 goes. The search ends once one move is left, which saves its time for the close decisions.
+If the evaluator has a pruning network, that picks the few replies that the evaluator sees.
 """
 
 import math
@@ -13,7 +14,6 @@ import numpy as np
 from games.compiled import helper, kernel
 from games.compiled.arrays import Board, Boards, Reals, RealTable
 from games.compiled.clock import nanoseconds
-from games.core.game import Game
 from games.core.history import History, pop, result_after, seat_after
 from games.core.referee import Referee
 from games.core.rules import Rules, legal_moves, sign_for_mover
@@ -25,11 +25,17 @@ MAX_DICE_DEPTH, NO_MOVE = 6, -1
 CANDIDATES, MARGIN = 6, 0.15  # for depth 2
 # Each further depth divides those by these. Replies get a filter that is narrower still.
 FEWER, NARROWER, FEWER_REPLIES = 2, 3, 4
+SHORTLIST, SHORTLIST_MARGIN, FEWEST_PRUNED = 4, 0.1, 2
 
 
 class Expectimax(Search):
     candidates: int  # at most so many moves are followed,
     margin: float  # and none that trails the best by more points than this
+    pruning_net: Evaluator
+    shortlist: int  # the most replies that it passes on, or 0 if there is none
+    shortlist_margin: float
+    prunes_root: bool  # whether it picks from the player's own moves too, as in training
+    pruning_values: Reals
     kept_move: int  # this one is followed whatever it is worth, unless it is NO_MOVE
     ratings: RealTable  # the values of the moves in hand: at the root, and then by the depth left
 
@@ -41,10 +47,17 @@ class Expectimax(Search):
         seconds: float = 0,
         candidates: int = CANDIDATES,
         margin: float = MARGIN,
+        shortlist: int = SHORTLIST,
     ) -> None:
         super().__init__(rules, evaluator, depth, seconds)
         self.rules = rules
         self.candidates, self.margin, self.kept_move = candidates, margin, NO_MOVE
+        self.pruning_net, self.pruning_values = (
+            evaluator.pruning_net or evaluator,
+            np.empty(rules.max_moves),
+        )
+        self.shortlist = shortlist if evaluator.pruning_net else 0
+        self.shortlist_margin = SHORTLIST_MARGIN
         self.stack = rules.new_boards((depth - 1) * rules.max_moves)
         self.ratings = np.empty((depth, rules.max_moves))
 
@@ -54,7 +67,10 @@ class Expectimax(Search):
         history, moves = referee.history, referee.moves[: referee.count]
         values = self.values[: len(moves)]
         self.nodes, self.depth_reached = len(moves), 1
-        self.static_values(history, moves, values)
+        if self.prunes_root:
+            self.shortlisted_values(history, moves, values)
+        else:
+            self.static_values(history, moves, values)
         if self.depth > 1:
             self.deepen_while_close(history, moves, values)
         choice = random_argmax(values, referee.policy_rng)
@@ -71,12 +87,16 @@ class Expectimax(Search):
         nanoseconds_a_move = 0  # as foreseen for the next depth
         for depth in range(self.depth if is_one_pass else 2, self.depth + 1):
             _copy(values, deeper)
+            started = nanoseconds()
+            if self.time_limit and nanoseconds_a_move:
+                affordable = (self.started + self.time_limit - started) // nanoseconds_a_move
+                if affordable < (len(moves) if self.multi_pv else 2):
+                    return
+                candidates = min(candidates, affordable)
             kept = len(moves) if self.multi_pv else _filter(deeper, candidates, margin)
             if self.kept_move != NO_MOVE and deeper[self.kept_move] == -math.inf:
                 deeper[self.kept_move], kept = values[self.kept_move], kept + 1
-            started = nanoseconds()
-            is_too_dear = 0 < self.time_limit < started - self.started + kept * nanoseconds_a_move
-            if is_too_dear or (kept <= 1 and not self.multi_pv):
+            if kept <= 1 and not self.multi_pv:
                 return
             self.deepen(history, moves, deeper, depth)
             if self.stopped:
@@ -101,7 +121,7 @@ class Expectimax(Search):
             self.nodes += len(moves) - 1
             if must_stop(self):  # which counts the last
                 return 0
-        self.static_values(history, moves, ratings)
+        self.shortlisted_values(history, moves, ratings)
         if depth > 1:
             _filter(ratings, max(self.candidates // FEWER_REPLIES, 1), self.margin / NARROWER)
             self.deepen(history, moves, ratings, depth)
@@ -119,6 +139,27 @@ class Expectimax(Search):
         """Evaluate each move's afterstate, without looking ahead."""
         for move in range(len(moves)):
             ratings[move] = afterstate_value(self.evaluator, history, moves[move])
+
+    @kernel
+    def shortlisted_values(self, history: History, moves: Boards, ratings: Reals) -> None:
+        """The same for those that the pruning network likes best. The others get -inf."""
+        if self.shortlist == 0 or len(moves) <= FEWEST_PRUNED:
+            self.static_values(history, moves, ratings)
+            return
+        rough = self.pruning_values[: len(moves)]
+        self.pruning_net.reset()
+        for move in range(len(moves)):
+            rough[move], ratings[move] = (
+                afterstate_value(self.pruning_net, history, moves[move]),
+                -math.inf,
+            )
+        floor = rough[rough.argmax()] - self.shortlist_margin
+        for place in range(min(self.shortlist, len(moves))):
+            best = rough.argmax()
+            if rough[best] < floor and place > self.prunes_root:  # training wants a rival
+                break
+            rough[best] = -math.inf
+            ratings[best] = afterstate_value(self.evaluator, history, moves[best])
 
     @kernel
     def chance_node(self, history: History, board: Board, depth: int) -> float:
@@ -170,41 +211,3 @@ def _filter(ratings: Reals, candidates: int, margin: float) -> int:
             worst = move if -math.inf < ratings[move] <= ratings[worst] else worst
         ratings[worst], kept = -math.inf, kept - 1
     return kept
-
-
-ALWAYS_JUDGED = 2  # so that the move played has a rival
-
-
-class PrunedExpectimax(Expectimax):
-    """Spends its evaluator only on the moves that a small pruning network shortlists."""
-
-    pruning_net: Evaluator
-    shortlist: int
-    pruning_values: Reals  # the pruning network's values of the moves in hand
-
-    def __init__(
-        self, game: Game, evaluator: Evaluator, depth: int, pruning_net: Evaluator, shortlist: int
-    ) -> None:
-        super().__init__(game.rules, evaluator, depth)
-        self.pruning_net, self.shortlist, self.pruning_values = (
-            pruning_net,
-            shortlist,
-            np.empty(game.max_moves),
-        )
-
-    @kernel
-    def static_values(self, history: History, moves: Boards, ratings: Reals) -> None:
-        pruning_values, is_short = self.pruning_values[: len(moves)], len(moves) <= self.shortlist
-        self.pruning_net.reset()
-        for move in range(len(moves)):
-            pruning_values[move] = (
-                0 if is_short else afterstate_value(self.pruning_net, history, moves[move])
-            )
-            ratings[move] = -math.inf
-        floor = pruning_values[pruning_values.argmax()] - self.margin
-        for place in range(min(self.shortlist, len(moves))):
-            best = pruning_values.argmax()
-            if place >= ALWAYS_JUDGED and pruning_values[best] < floor:
-                break
-            pruning_values[best] = -math.inf
-            ratings[best] = afterstate_value(self.evaluator, history, moves[best])

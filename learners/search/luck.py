@@ -51,7 +51,7 @@ class Luck(Compiled):
     def add_roll(self, history: History, roll: int, weight: float) -> None:
         count = legal_moves(history.rules, history.boards[history.ply], roll, self.moves)
         ratings = self.ratings[:count]
-        self.judge.static_values(history, self.moves[:count], ratings)
+        self.judge.shortlisted_values(history, self.moves[:count], ratings)
         best = ratings.argmax()
         self.total[POINTS] += weight * ratings[best]
         self.total[WIN_MARGIN] += weight * self.win_margin(history, self.moves[best])

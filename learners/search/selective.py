@@ -48,7 +48,7 @@ from learners.search.transposition import (
 )
 
 NODES_A_SECOND, ENTRIES_A_NODE, TABLE_BITS = 8_000_000, 1, (12, 23)
-MAX_CACHE_BITS = 16  # a larger one no longer lies near the processor
+MAX_CACHE_BITS = 16  # a larger one would not fit in the processor's cache
 # Margins are shares of a win, in an even position.
 ASPIRATION, WIDENING, WIDEST = 0.04, 3, 0.5
 FUTILITY_DEPTH, FUTILITY_A_PLY = 3, 0.2

@@ -12,7 +12,7 @@ from learners.evaluator import Evaluator
 from learners.players import Player
 from learners.search import best_first, max_depth, new_search
 from learners.search.base import Search
-from learners.search.expectimax import CANDIDATES, MARGIN
+from learners.search.expectimax import CANDIDATES, MARGIN, SHORTLIST
 from learners.search.mcts import Mcts
 from learners.search.noisy import NoisyPlayer
 from learners.search.selective import Selective
@@ -27,7 +27,9 @@ ENDGAME_PIECES = 4
 
 def searching_agent(game: Game, evaluator: Callable[[], Evaluator], name: str, text: str) -> Agent:
     own_options = (
-        ["candidates", "margin"] if game.has_dice else ["search", "exploration", "endgames"]
+        ["candidates", "margin", "shortlist"]
+        if game.has_dice
+        else ["search", "exploration", "endgames"]
     )
     options = Options(text, ["depth", "time", "nodes", "noise", *own_options])
     seconds, nodes = options.seconds("time"), options.count("nodes", 0, high=MAX_NODES, low=0)
@@ -51,7 +53,13 @@ def searching_agent(game: Game, evaluator: Callable[[], Evaluator], name: str, t
         candidates = options.count("candidates", CANDIDATES, high=10**6)
         margin = options.number("margin", MARGIN, high=math.inf)
         new = partial(
-            new_search, game, depth=depth, seconds=seconds, candidates=candidates, margin=margin
+            new_search,
+            game,
+            depth=depth,
+            seconds=seconds,
+            candidates=candidates,
+            margin=margin,
+            shortlist=options.count("shortlist", SHORTLIST, high=10**6, low=0),
         )
     limit = (
         f"{seconds:g} s a move" if seconds else f"{nodes:,} nodes" if nodes else f"depth {depth}"

@@ -74,12 +74,14 @@ def sweep(
     watcher = watcher or SweepWatcher()
     check_type(watcher, SweepWatcher, "the watcher")
     if resume is None:
-        if isinstance(options.world, Game) and not (options.world.baselines or options.against):
-            options = dataclasses.replace(options, against=COMMON_OPPONENT)
         configs = configure_runs(options, values or {}, 1 if seeds is None else seeds)
-        if not options.against and len(set(map(usual_opponent, configs.values()))) > 1:
-            assert isinstance(options.world, Game)
-            common = options.world.baselines[0]
+        usual = set(map(usual_opponent, configs.values()))
+        if (
+            isinstance(options.world, Game)
+            and not options.against
+            and (len(usual) > 1 or None in usual)
+        ):
+            common = next(iter(options.world.baselines), COMMON_OPPONENT)
             configs = {name: dataclasses.replace(configs[name], against=common) for name in configs}
         configs = {name: plan.for_this_machine() for name, plan in configs.items()}
         opening = _new_sweep(configs, out, arguments.get("force", False), watcher)

@@ -77,13 +77,14 @@ def test_the_fast_sigmoid_is_accurate():
 def test_lambda_returns_change_sides_and_stop_at_an_exploring_move():
     chances = np.array([[0.9, 0.1], [0.6, 0.2], [0.8, 0.4], [1, 1]])
     values = chances - 0.5
-    lambda_returns(values, [0, 1, 0, 0], [0, 1, 0, 1], 0.5, 1)
+    lambda_returns(values, values, [0, 1, 0, 0], [0, 1, 0, 1], 0.5, 1)
     assert values + 0.5 == pytest.approx(np.array([[0.85, 0.25], [0.6, 0.2], [0.4, 0.2], [1, 1]]))
 
 
 def test_gamma_shrinks_a_result_once_for_each_turn():
     values = np.array([[0.0], [0.0], [1.0]])
-    lambda_returns(values, [0, 0, 0], [0, 1, 1], 1, 0.5)  # the second side takes an extra turn
+    seats = [0, 1, 1]  # the second side takes an extra turn
+    lambda_returns(values, values, [0, 0, 0], seats, 1, 0.5)
     assert values.ravel() == pytest.approx([-0.125, 0.25, 0.5])
 
 
@@ -94,11 +95,42 @@ def test_with_lambda_one_each_seat_learns_its_own_result(game):
     actor = new_actor(game, settings, 1, random_network(game, [8])[2:])
     referee = actor.self_play.referee
     for number in range(10):
-        targets = actor.gather(range(number, number + 1), np.zeros(1), np.ones(1)).targets[:, :-1]
+        targets = actor.gather(
+            range(number, number + 1), np.zeros(1), np.ones(1), np.ones(1)
+        ).targets[:, :-1]
         points = targets @ np.diff(game.results) + game.results[0]
         assert len(points) == referee.history.ply
         assert points[::-2] == pytest.approx(-referee.points, abs=1e-5)
         assert points[-2::-2] == pytest.approx(referee.points, abs=1e-5)
+
+
+def averaged_targets(rolls, lambda_, games=1):
+    """The boards of seeded games, their targets in points, and the network that played."""
+    network, _, weights = random_network(BACKGAMMON, [8])
+    actor = new_actor(BACKGAMMON, NetworkLearner.resolve(BACKGAMMON, PLAIN), 1, (weights,))
+    found = actor.gather(range(games), *np.array([[0.0], [lambda_], [rolls]]).repeat(games, 1))
+    return found.boards, found.targets[:, :-1] @ np.diff(BACKGAMMON.results) - 3, network
+
+
+def test_a_target_over_all_the_rolls_is_the_value_one_turn_deeper():
+    boards, targets, network = averaged_targets(21, 0)
+    position = Position(BACKGAMMON, boards[5], 0)
+    best = [
+        max(-network.value(move.position.board) for move in position.moves(roll))
+        for roll in BACKGAMMON.rolls
+    ]
+    assert targets[5] == pytest.approx(np.dot(best, [*BACKGAMMON.rolls.values()]), abs=1e-4)
+    # With lambda = 1, each later turn adds only the network's error there, and none of its luck.
+    errors = [target - network.value(board) for board, target in zip(boards, targets, strict=True)]
+    signed = np.array(errors[6:]) * (-1) ** np.arange(1, len(errors) - 5)
+    assert averaged_targets(21, 1)[1][5] == pytest.approx(targets[5] + signed.sum(), abs=1e-3)
+
+
+def test_a_few_rolls_give_the_same_target_on_average_with_less_scatter():
+    exact, one, four = (averaged_targets(rolls, 0, games=30)[1] for rolls in (21, 1, 4))
+    errors = four - exact
+    assert abs(errors.mean()) < 3 * errors.std() / np.sqrt(len(errors))
+    assert errors.var() < (one - exact).var() / 3
 
 
 def checkers_games(count, **settings):
@@ -132,7 +164,7 @@ def test_a_rival_is_the_next_best_move_and_is_given_the_same_roll():
     network, _, weights = random_network(BACKGAMMON, [8])
     settings = NetworkLearner.resolve(BACKGAMMON, {"rivals": 1, **PLAIN})
     actor, rolls = new_actor(BACKGAMMON, settings, 1, (weights,)), list(BACKGAMMON.rolls)
-    found = actor.gather(range(1), np.zeros(1), np.full(1, 0.5))
+    found = actor.gather(range(1), np.zeros(1), np.full(1, 0.5), np.ones(1))
     dice = [rolls[roll] for roll in actor.self_play.referee.played[:40, 0]]
     points = found.targets[:, :-1] @ np.diff(BACKGAMMON.results)
 

@@ -11,7 +11,6 @@ from games.core.referee import Referee
 from learners.evaluator import FunctionEvaluator
 from learners.linear.model import Linear
 from learners.search import new_search
-from learners.search.expectimax import PrunedExpectimax
 from selfplay.agents.deciding import referee_at
 
 CHECKERS = selfplay.world("checkers")
@@ -119,8 +118,9 @@ def test_only_the_scouts_best_moves_are_judged(margin, judged):
     game = selfplay.world("backgammon")
     evaluator, pruning_net = random_evaluator(game), random_evaluator(game, seed=2)
     boards = [move.position.board for move in game.start.moves((4, 2))]
-    search = PrunedExpectimax(game, evaluator, 1, pruning_net, shortlist=4)
-    search.margin = margin
+    evaluator.pruning_net = pruning_net
+    search = new_search(game, evaluator, 1, shortlist=4)
+    search.prunes_root, search.shortlist_margin = True, margin
     choice = search.choose(referee_at(game.start, (4, 2)))
     shortlist = np.argsort([pruning_net.value(board) for board in boards])[:judged]
     assert set(np.flatnonzero(np.isfinite(search.values[: len(boards)]))) == set(shortlist)

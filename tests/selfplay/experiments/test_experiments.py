@@ -86,7 +86,7 @@ def test_samuel_learns_to_beat_material(shortened):
 
 
 def test_neurogammons_two_arms_learn(shortened):
-    shortened(1500)
+    shortened(4000)
     assert min(figures("neurogammon", 1)) > 0.25
 
 

@@ -1,8 +1,10 @@
+import dataclasses
 from pathlib import Path
 
 import pytest
 
 import selfplay
+from selfplay.storage.checkpoint import Checkpoint
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
@@ -85,3 +87,21 @@ def test_a_learner_may_be_a_file_or_a_class(cli):
     assert selfplay.match("tic-tac-toe", run, "random", 2).games == 2
     Path("empty.py").write_text("x = 1")
     assert cli("train tic-tac-toe --learner empty.py").is_refusal("one subclass")
+
+
+def test_a_pruning_network_plays_is_shipped_and_is_inherited():
+    settings = {"shortlist": 3, "pruning_features": "raw", "rolls": 3, "hidden": 16}
+    run = selfplay.train("hypergammon-2", games=200, settings=settings)
+    dataclasses.replace(Checkpoint.load(run.checkpoint), plays_only=True).save(
+        Path("slim.safetensors")
+    )
+    board = selfplay.world("hypergammon-2").start.board
+    child = selfplay.train(start_from="slim.safetensors", games=1, settings=settings | {"rate": 0})
+    values = set()
+    for name in (run, "slim.safetensors", child):
+        with selfplay.agent(name, "hypergammon-2").playing() as search:
+            values.add(search.pruning_net.value(board))
+            assert search.shortlist and search.pruning_net.feature_count == 198
+    assert len(values) == 1
+    with pytest.raises(selfplay.InputError, match="pruning_features must name"):
+        selfplay.train("hypergammon-2", settings=settings | {"pruning_features": "none"})
