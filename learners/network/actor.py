@@ -87,7 +87,8 @@ class Actor(Compiled):
             for output in range(len(value)):
                 value[output] -= EVEN
                 mean[output] = shares[played] * value[output]
-            self.add_rolls(history.boards[ply], shares, played, mean)
+            if shares[played] < 1:
+                self.add_rolls(history.boards[ply], shares, played, mean)
             for output in range(len(value)):
                 self.returns[ply, output] = mean[output]
         returns = self.returns[: history.ply]

@@ -160,10 +160,11 @@ class RoundLearner(FeatureLearner[S]):
                 rounds.enter_context(trainer.round())
             for number, rows in enumerate(batches):
                 boards, targets = experience.boards[rows], experience.targets[rows]
-                error = main.step(loss, self._inputs(features, boards), targets, rate)
-                add_sample(self.losses, error, len(rows))
+                inputs = self._inputs(features, boards)
+                add_sample(self.losses, main.step(loss, inputs, targets, rate), len(rows))
                 for helper, its_own in helpers if number % BATCHES_PER_HELPER_STEP == 0 else ():
-                    helper.step(loss, self._inputs(its_own, boards), targets, rate)
+                    seen = inputs if its_own == features else self._inputs(its_own, boards)
+                    helper.step(loss, seen, targets, rate)
 
     def _inputs(self, features: str, boards: Boards) -> np.ndarray:
         boards = boards.reshape(-1, len(self.game.rules.start))

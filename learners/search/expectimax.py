@@ -52,10 +52,8 @@ class Expectimax(Search):
         super().__init__(rules, evaluator, depth, seconds)
         self.rules = rules
         self.candidates, self.margin, self.kept_move = candidates, margin, NO_MOVE
-        self.pruning_net, self.pruning_values = (
-            evaluator.pruning_net or evaluator,
-            np.empty(rules.max_moves),
-        )
+        self.pruning_net = evaluator.pruning_net or evaluator
+        self.pruning_values = np.empty(rules.max_moves)
         self.shortlist = shortlist if evaluator.pruning_net else 0
         self.shortlist_margin = SHORTLIST_MARGIN
         self.stack = rules.new_boards((depth - 1) * rules.max_moves)
@@ -149,10 +147,8 @@ class Expectimax(Search):
         rough = self.pruning_values[: len(moves)]
         self.pruning_net.reset()
         for move in range(len(moves)):
-            rough[move], ratings[move] = (
-                afterstate_value(self.pruning_net, history, moves[move]),
-                -math.inf,
-            )
+            rough[move] = afterstate_value(self.pruning_net, history, moves[move])
+            ratings[move] = -math.inf
         floor = rough[rough.argmax()] - self.shortlist_margin
         for place in range(min(self.shortlist, len(moves))):
             best = rough.argmax()
