@@ -34,7 +34,7 @@ def moves(board, roll, after):
 def result(board):
     """The points of the side to move if the game is over, and otherwise None."""
     for a, b, c, d in LINES:
-        if board[a] + board[b] + board[c] + board[d] == -4:
+        if board[a] < 0 and board[b] < 0 and board[c] < 0 and board[d] < 0:
             return -1
     return 0 if board[:COLUMNS].all() else None
 

@@ -1,6 +1,7 @@
 """The built-in learners, by name, and which worlds they fit."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -8,7 +9,8 @@ from games.errors import InputError, find_name, quote
 from games.loading.plugins import installed
 from games.loading.user_code import is_python_file, load_file
 from games.world import World
-from learners.learner import Learner
+from learners.alphazero.learner import AlphaZero
+from learners.learner import MODEL, Learner
 from learners.linear.samuel import Samuel
 from learners.linear.td import LinearLearner
 from learners.network.imitation import Imitation
@@ -48,6 +50,7 @@ _ALL: tuple[LearnerClass, ...] = (
     LinearLearner,
     Samuel,
     Imitation,
+    AlphaZero,
     *TASK_LEARNERS,
 )
 LEARNERS = {learner.name: learner for learner in _ALL}
@@ -95,6 +98,20 @@ def own_learner(given: object) -> LearnerClass:
     if LEARNERS.get(given.name, given) is not given:
         raise InputError(f"{given.__name__} needs a name of its own: {given.name} is built in")
     _given[given.name] = given
+    return given
+
+
+def own_model(given: object) -> Callable[..., Any]:
+    """What makes a user's torch module: a function or a class, or a `.py` file's `model`."""
+    if is_python_file(given):
+        if not callable(factory := getattr(load_file(Path(str(given))), MODEL, None)):
+            raise InputError(f"{given} must define model(inputs, policy)")
+        given = factory
+    if not callable(given) or (hasattr(given, "state_dict") and not isinstance(given, type)):
+        raise InputError(
+            "a model is a .py file, or a function or class that makes a torch module from"
+            f" (inputs, policy); not {quote(given)}"
+        )
     return given
 
 

@@ -21,6 +21,8 @@ from learners.state import Arrays
 from learners.workers import StopFlag, Workers
 
 NO_ACTION = -1
+# The setting that takes a user's torch module. What is stored says only that it is their own.
+MODEL, BUILT_IN_MODEL, OWN_MODEL = "model", "resnet", "own"
 Versioned = World | FeatureSet | Patterns
 
 
@@ -77,6 +79,8 @@ class Learner(ABC, Generic[S]):
     default_episodes: ClassVar[int]
     counts_steps: ClassVar[bool] = False
     """Whether it has `steps`, so that its budget may be given in them."""
+    takes_model: ClassVar[bool] = False
+    """Whether its setting `model` may be a user's code, which it then gets through `use_model`."""
     linear_weights: ClassVar[str | None] = None
     """If it plays by a weight for each feature, their name in `state`. Reports draw them."""
 
@@ -87,6 +91,7 @@ class Learner(ABC, Generic[S]):
         """Cheap, as it also serves to open a checkpoint. Compiling belongs in `prepare`."""
         self.world, self.settings, self.seed = world, settings, seed
         self.episodes = 0
+        self.own_model: Callable[..., Any] | None = None
 
     @property
     def steps(self) -> int:
@@ -158,6 +163,10 @@ class Learner(ABC, Generic[S]):
     def find_agents(self, find: Callable[[str], Any]) -> None:
         """Look up any agents that the settings name, such as a teacher, before training."""
 
+    def use_model(self, factory: Callable[..., Any]) -> None:
+        """Take the function that makes a user's torch module, and keep it as `own_model`."""
+        raise InputError(f"{self.name} has no torch module of yours: leave out model")
+
     def trace(self, count: int) -> None:
         """Keep the first so many updates for `new_updates`. This comes before `prepare`."""
         raise InputError(
@@ -216,10 +225,13 @@ class Learner(ABC, Generic[S]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and pickles hold the `state`. Call `prepare` on one before it trains."""
-        return type(self), (self.world, self.settings, self.seed), (self.state(), self.episodes)
+        blank = self.world, self.settings, self.seed
+        return type(self), blank, (self.state(), self.episodes, self.own_model)
 
-    def __setstate__(self, sent: tuple[Arrays, int]) -> None:
-        self.restore(*sent)
+    def __setstate__(self, sent: tuple[Arrays, int, Any]) -> None:
+        self.restore(*sent[:2])
+        if sent[2]:
+            self.use_model(sent[2])
 
     def restore(self, arrays: Arrays, episodes: int) -> None:
         """Take over a `state`. Kernels trust these arrays, so they are checked first."""

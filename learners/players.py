@@ -1,7 +1,8 @@
 """A player chooses a move. These are the ones that need no evaluator, and a game between two."""
 
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class Player(Compiled):
     def last_value(self) -> float:
         """The points that it expects from its last choice, or NaN if it has no opinion."""
         return math.nan
+
+    def choose_all(self, referees: Sequence[Referee]) -> list[int]:
+        """A move in each of several games. Some players are faster at that than one by one."""
+        return list(map(self.choose, referees))
 
 
 class RandomPlayer(Player):
@@ -73,3 +78,25 @@ def play_game(
         referee.play(move)
         mover = 1 - mover if mover_sign(referee.history) < 0 else mover
     return -referee.points if mover else referee.points
+
+
+def play_together(
+    referees: Sequence[Referee],
+    players: Sequence[Player],
+    seats: Sequence[int],
+    thinking: Ints,
+    stop_flag: StopFlag,
+) -> None:
+    """The same for many games in step. `seats` are those of the first player."""
+    while not (all(referee.over for referee in referees) or stop_flag.is_set):
+        for mover, player in enumerate(players):
+            due = [
+                referee
+                for referee, seat in zip(referees, seats, strict=True)
+                if not referee.over and (referee.history.seat + seat) % 2 == mover
+            ]
+            started = time.perf_counter_ns()
+            moves = player.choose_all(due) if due else []
+            thinking[mover] += time.perf_counter_ns() - started
+            for referee, move in zip(due, moves, strict=True):
+                referee.play(move)

@@ -23,6 +23,8 @@ from learners.search.base import MAX_DEPTH, Search
 from learners.settings import setting
 
 MAX_RANDOM_PLIES = 1000
+RANDOM_SHARE = 0.6  # of a game of random moves: the most that self-play with a tree opens with
+LONGEST_OPENING = 64  # random games may be far longer than real ones
 # Some games are never adjudicated, so that true results keep the values honest. In the others, a
 # dull turn is the last with this chance, so that the network still meets the dull positions.
 PLAYED_OUT, STOPPING = 0.1, 0.15
@@ -58,6 +60,19 @@ class SelfPlayLearner(FeatureLearner[S]):
             if isinstance(world, Game) and world.has_dice
             else {"epsilon": 0.05, "random_plies": 4}
         )
+
+
+def longest_opening(game: Game) -> int:
+    return min(int(game.survey.turns_a_game * RANDOM_SHARE), LONGEST_OPENING)
+
+
+@kernel
+def open_at_random(referee: Referee, number: int, most_plies: int) -> None:
+    """Begin a game with up to so many random moves."""
+    referee.begin(referee.rules.start, number)
+    for _ in range(referee.policy_rng.below(most_plies + 1)):
+        if not referee.over:
+            referee.play(referee.policy_rng.below(referee.count))
 
 
 class SelfPlay(Compiled):

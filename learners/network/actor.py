@@ -7,8 +7,9 @@ from games.compiled.arrays import Board, Boards, Matrix, Reals, RealTable, Vecto
 from games.compiled.bits import copy_board
 from games.core.referee import Referee
 from games.randomness import Random
-from learners.network.fitting.experience import Experience
 from learners.network.inference import Network
+from learners.rounds.experience import Experience
+from learners.search.base import Search
 from learners.self_play import SelfPlay, lambda_returns
 
 EVEN = 0.5  # measured from here, the other side's chances are ours negated and reversed
@@ -23,6 +24,8 @@ class Actor(Compiled):
     gamma: float
     rivals: float
     branch_referee: Referee  # plays one turn from a board, with a roll that did not come
+    branch_search: Search
+    is_rough: bool  # whether that search is a quicker one than the game's
     lambdas: Reals  # for each game of the batch
     roll_counts: Reals
     shares: RealTable  # for each turn of the game in hand, each roll's weight in its mean
@@ -34,7 +37,18 @@ class Actor(Compiled):
     targets: Matrix  # for each board its chances, and then 1 if it is a rival
     count: int  # of the rows written
 
-    def __init__(self, self_play: SelfPlay, network: Network, gamma: float, rivals: float) -> None:
+    def __init__(
+        self,
+        self_play: SelfPlay,
+        network: Network,
+        branch_search: Search,
+        gamma: float,
+        rivals: float,
+    ) -> None:
+        self.branch_search, self.is_rough = (
+            branch_search,
+            branch_search is not self_play.searches[0],
+        )
         self.self_play, self.network, self.gamma, self.rivals = self_play, network, gamma, rivals
         rules, outputs = self_play.referee.rules, len(network.chances)
         self.branch_referee = Referee(rules, 0)
@@ -74,8 +88,12 @@ class Actor(Compiled):
 
     @kernel
     def find_returns(self, lambda_: float, rolls: int) -> None:
+        """A rough search for the other rolls would bias their mean. So it tries the roll that came
+        too, and serves as a control variate: what it misses there is added to the mean.
+        """
         game, referee, network = self.self_play, self.self_play.referee, self.network
         history, rules = referee.history, referee.rules
+        self.branch_search.depth = game.searches[0].depth
         for ply in range(history.ply):
             value, mean, shares = self.values[ply], self.means[ply], self.shares[ply]
             network.back_up(
@@ -84,31 +102,42 @@ class Actor(Compiled):
             chances = rules.roll_probabilities if ply else rules.first_roll_probabilities
             played = referee.played[ply, 0]
             _spread(chances, played, rolls, self.branch_referee.policy_rng, shares)
+            rough = value
             for output in range(len(value)):
                 value[output] -= EVEN
-                mean[output] = shares[played] * value[output]
+            if self.is_rough:
+                self.try_roll(history.boards[ply], played)
+                rough = self.backed_up
+            for output in range(len(value)):
+                mean[output] = shares[played] * rough[output]
+                self.returns[ply, output] = value[output] - rough[output]
             if shares[played] < 1:
                 self.add_rolls(history.boards[ply], shares, played, mean)
             for output in range(len(value)):
-                self.returns[ply, output] = mean[output]
+                self.returns[ply, output] += mean[output]
         returns = self.returns[: history.ply]
         lambda_returns(returns, self.values, game.explored, history.seats, lambda_, self.gamma)
 
     @kernel
     def add_rolls(self, board: Board, shares: Reals, skipped: int, total: Vector) -> None:
         """Add what the search backs up from a board for each roll, by its share."""
-        referee, search, network = self.branch_referee, self.self_play.searches[0], self.network
-        referee.history.restart(board)
         for roll in range(len(shares)):
             if shares[roll] and roll != skipped:
-                referee.begin_turn(roll)
-                search.choose(referee)
-                chances = self.backed_up
-                network.back_up(
-                    search.leaf, search.leaf_result, search.leaf_sign, network.chances, chances
-                )
+                self.try_roll(board, roll)
                 for output in range(len(total)):
-                    total[output] += shares[roll] * (chances[output] - EVEN)
+                    total[output] += shares[roll] * self.backed_up[output]
+
+    @kernel
+    def try_roll(self, board: Board, roll: int) -> None:
+        referee, search, chances = self.branch_referee, self.branch_search, self.backed_up
+        referee.history.restart(board)
+        referee.begin_turn(roll)
+        search.choose(referee)
+        self.network.back_up(
+            search.leaf, search.leaf_result, search.leaf_sign, self.network.chances, chances
+        )
+        for output in range(len(chances)):
+            chances[output] -= EVEN
 
     @kernel
     def try_rival(self, ply: int) -> None:

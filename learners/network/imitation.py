@@ -21,9 +21,9 @@ from games.core.referee import Referee
 from games.core.rules import sign_for_mover
 from games.randomness import derive_seed
 from learners.learner import TrainingSlice
-from learners.network.fitting.experience import Experience
-from learners.network.rounds import RoundLearner
-from learners.network.settings import RoundSettings
+from learners.network.fitted import FittedNetwork
+from learners.network.settings import DenseSettings
+from learners.rounds.experience import Experience
 from learners.settings import setting
 from learners.workers import current_stop_flag
 
@@ -42,7 +42,7 @@ class Teacher(Protocol):
 
 
 @dataclass(frozen=True)
-class ImitationSettings(RoundSettings):
+class ImitationSettings(DenseSettings):
     teacher: str = setting("mcts@simulations=200", "the agent to imitate")
     epsilon: float = setting(0.05, "the chance that a random move is played instead", 0, 1)
 
@@ -81,7 +81,7 @@ def watch(game: Game, teacher: Teacher, epsilon: float, seed: int, games: range)
     return Experience.join(parts)
 
 
-class Imitation(RoundLearner[ImitationSettings]):
+class Imitation(FittedNetwork[ImitationSettings]):
     name = "imitation"
     summary = "the same network, trained on a teacher's choices instead of self-play"
     settings_class = ImitationSettings

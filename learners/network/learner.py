@@ -15,17 +15,18 @@ from games.errors import InputError
 from games.world import Recipe, World
 from learners.learner import Learner, TrainingSlice
 from learners.network.actor import Actor
-from learners.network.fitting.experience import Experience, ReplayMemory
+from learners.network.fitted import FittedNetwork
 from learners.network.inference import ACTIVATIONS, Network
 from learners.network.pattern_network import new_network
-from learners.network.rounds import RoundLearner
-from learners.network.settings import RoundSettings
+from learners.network.settings import DenseSettings
 from learners.network.tree_actor import TreeActor
 from learners.network.weights import Weights
-from learners.network.work import default_steps
+from learners.rounds.experience import MAX_REPLAY, Experience, ReplayMemory, usual_replay
+from learners.rounds.work import steps_with_patterns
 from learners.schedule import Budget, Schedule
+from learners.search import new_search
 from learners.search.expectimax import Expectimax
-from learners.self_play import SelfPlay, SelfPlayLearner, SelfPlaySettings
+from learners.self_play import SelfPlay, SelfPlayLearner, SelfPlaySettings, longest_opening
 from learners.settings import setting
 from learners.state import Arrays
 
@@ -33,16 +34,12 @@ if TYPE_CHECKING:
     from learners.network.fitting.trainer import Loss
 
 
-MAX_REPLAY, MAX_REPLAY_CELLS = 10_000_000, 400_000_000
 MAX_PATIENCE = 100_000
 GAMES_PER_DESCENT = 6  # a game with one descent a turn takes as long as so many greedy ones
-RANDOM_SHARE = 0.6  # of a game of random moves: the most that self-play by descent opens with
-LONGEST_OPENING = 64  # random games may be far longer than real ones
-REPLAY, REPLAY_BYTES = 100_000, 10_000_000  # by default
 
 
 @dataclass(frozen=True)
-class NetworkSettings(SelfPlaySettings, RoundSettings):
+class NetworkSettings(SelfPlaySettings, DenseSettings):
     lambda_: Schedule = setting("0.7:0", "how far targets look: 0 one search, 1 the result", 0, 1)
     gamma: float = setting(1, "the discount on each turn; below 1, it hurries to win", 0, 1)
     resign: float = setting(0, "if not 0, most games stop soon after a lead of so many points", 0)
@@ -85,10 +82,13 @@ def new_actor(
     if settings.descents:
         return TreeActor(game.rules, network, seed, settings.descents)
     self_play = SelfPlay(game, settings, seed, network)
-    if isinstance(search := self_play.searches[0], Expectimax) and settings.shortlist:
+    search = self_play.searches[0]
+    if settings.shortlist and settings.rolls != Schedule.fixed(1):  # then it is for the other rolls
+        search = new_search(game, network, settings.deepest)
+    if isinstance(search, Expectimax) and settings.shortlist:
         search.shortlist, search.prunes_root = settings.shortlist, True
     self_play.resign, self_play.patience = settings.resign, settings.patience
-    return Actor(self_play, network, settings.gamma, settings.rivals)
+    return Actor(self_play, network, search, settings.gamma, settings.rivals)
 
 
 def play(
@@ -110,7 +110,7 @@ def play(
     return actor.gather(games, progress, settings.lambda_.at(progress), settings.rolls.at(progress))
 
 
-class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSettings]):
+class NetworkLearner(SelfPlayLearner[NetworkSettings], FittedNetwork[NetworkSettings]):
     name = "network"
     summary = "a deep network, trained on lambda-returns from parallel self-play"
     settings_class = NetworkSettings
@@ -131,8 +131,6 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
             features = self._pruning_features()
             self.add_model(PRUNING_NET, PRUNING_NET_LAYERS, features, "scout")
         cells, targets = len(self.game.start.board), len(self.game.results)
-        if settings.replay * cells > MAX_REPLAY_CELLS:
-            raise InputError(f"the replay would hold over {MAX_REPLAY_CELLS:,} cells: lower replay")
         self.replay = ReplayMemory(settings.replay, cells, targets) if settings.replay else None
 
     def _pruning_features(self) -> str:
@@ -157,9 +155,8 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
         settings = {"hidden": "64,64", "batch": 1024, "symmetries": True, "depth": 1}
         if game.has_dice:
             return settings | {"epsilon": 0.05}  # dice alone never make a timid player try a risk
-        opening = min(int(game.survey.turns_a_game * RANDOM_SHARE), LONGEST_OPENING)
-        exploration = {"epsilon": 0.1, "random_plies": opening}
-        replay = min(REPLAY, REPLAY_BYTES // (len(game.start.board) + 4 * len(game.results)))
+        exploration = {"epsilon": 0.1, "random_plies": longest_opening(game)}
+        replay = usual_replay(len(game.start.board), len(game.results))
         return settings | exploration | {"descents": 1, "replay": replay, "reuse": 1.5, "round": 64}
 
     @classmethod
@@ -168,7 +165,7 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], RoundLearner[NetworkSetti
         recipe = world.recipes.get(cls.name, Recipe())
         if settings.features in world.features or recipe.episodes or recipe.steps:
             return super().default_budget(world, settings)
-        return Budget(steps=default_steps(world))
+        return Budget(steps=steps_with_patterns(world))
 
     @property
     def episode_cost(self) -> int:

@@ -15,11 +15,12 @@ from games.compiled.arrays import Ints, Matrix, Reals, Vector
 from games.core.referee import Referee
 from games.core.rules import Rules, sign_for_mover
 from games.randomness import derive_seed, random_argmax
-from learners.network.fitting.experience import Experience
 from learners.network.inference import Network
 from learners.network.outcomes import change_sides
+from learners.rounds.experience import Experience
 from learners.search.base import in_points
-from learners.search.tree import Tree, best_child, has_room
+from learners.search.tree import Tree, best_child, has_room, nodes_in
+from learners.self_play import open_at_random
 from learners.workers import StopFlag, current_stop_flag
 
 MEGABYTES = 32
@@ -42,7 +43,7 @@ class TreeActor(Compiled):
 
     def __init__(self, rules: Rules, network: Network, seed: int, descents: int) -> None:
         self.referee, self.network = Referee(rules, derive_seed(seed, "training")), network
-        self.tree, self.descents = Tree(rules, network, MEGABYTES), descents
+        self.tree, self.descents = Tree(rules, network, nodes_in(MEGABYTES, rules)), descents
         self.stop_flag, nodes = current_stop_flag(), len(self.tree.values)
         self.path, self.kept = np.empty(rules.max_plies + 1, np.int64), np.empty(nodes, np.int64)
         self.estimates = np.zeros(nodes)
@@ -52,19 +53,10 @@ class TreeActor(Compiled):
         nodes = Experience(self.tree.boards, self.targets)
         parts = [nodes[:0]]
         for number, epsilon in zip(games, epsilons, strict=True):
-            self.begin(number, random_plies)
+            open_at_random(self.referee, number, random_plies)
             while not (self.referee.over or self.stop_flag.is_set):
                 parts.append(nodes[self.kept[: self.play(epsilon)]])
         return Experience.join(parts)
-
-    @kernel
-    def begin(self, number: int, random_plies: int) -> None:
-        """Start a game with up to so many random moves."""
-        referee = self.referee
-        referee.begin(referee.rules.start, number)
-        for _ in range(referee.policy_rng.below(random_plies + 1)):
-            if not referee.over:
-                referee.play(referee.policy_rng.below(referee.count))
 
     @kernel
     def play(self, epsilon: float) -> int:
@@ -89,7 +81,7 @@ class TreeActor(Compiled):
         while has_room(tree, rules) and depth < LONGEST_DESCENT:
             if not tree.counts[node]:
                 self.estimates[node] = tree.values[node]
-                tree.expand(node, history, False)
+                tree.expand(node, history, 0, False)
                 tree.back_up(node, rules)
             if tree.proven[node]:
                 break

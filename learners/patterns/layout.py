@@ -43,9 +43,8 @@ class Patterns:
 @functools.cache
 def patterns_of(game: Game) -> Patterns:
     """On a large board, the kinds of group that would pass the limits are left out."""
-    states = _states_of_cells(game)
-    counts = (states.max(axis=1) + 1).tolist()
-    layout = Patterns(states, [], [], 0, game.all_symmetries)
+    layout = cell_by_cell(game)
+    counts = (layout.states.max(axis=1) + 1).tolist()
     for groups in [list(map(tuple, game.patterns))] if game.patterns else families(game, counts):
         larger = _with_groups(layout, groups, counts)
         if larger.size <= MAX_STATES and len(larger.groups) <= MAX_PATTERNS:
@@ -85,7 +84,8 @@ def _with_groups(layout: Patterns, new: list[Group], counts: list[int]) -> Patte
     return Patterns(layout.states, groups, firsts, size, layout.symmetries)
 
 
-def _states_of_cells(game: Game) -> IntTable:
+@functools.cache
+def states_of_cells(game: Game) -> IntTable:
     """A cell has a state for each value that random play puts there, or anywhere on its grid.
 
     Any other value counts as the nearest of those.
@@ -121,3 +121,8 @@ def _widened(values: np.ndarray, largest: int) -> np.ndarray:
 
 def _nearest(values: np.ndarray) -> np.ndarray:
     return np.asarray(np.abs(VALUES[:, None] - values).argmin(axis=1))
+
+
+def cell_by_cell(game: Game) -> Patterns:
+    """The states of the cells, in no groups as yet."""
+    return Patterns(states_of_cells(game), [], [], 0, game.all_symmetries)

@@ -19,7 +19,7 @@ from games.core.rules import Rules
 from games.randomness import random_argmax
 from learners.evaluator import Evaluator
 from learners.search.base import Search, begin_search, in_points, is_out_of_time
-from learners.search.tree import Tree, best_child, children, has_room
+from learners.search.tree import Tree, best_child, children, has_room, nodes_in
 
 MEGABYTES = 256
 EXPLORATION = 0.3
@@ -41,7 +41,8 @@ class BestFirst(Search):
     ) -> None:
         rules = game.rules
         super().__init__(rules, evaluator, rules.max_plies, seconds)
-        self.tree, self.exploration = Tree(rules, evaluator, MEGABYTES), exploration
+        self.tree = Tree(rules, evaluator, nodes_in(MEGABYTES, rules))
+        self.exploration = exploration
         self.visits, self.means = np.empty((2, len(self.tree.values)))
         self.path = np.empty(rules.max_plies + 1, np.int64)
 
@@ -80,7 +81,7 @@ class BestFirst(Search):
         while tree.counts[node]:
             self.path[depth], node, depth = node, self.select(node, rules), depth + 1
             history.push(tree.boards[node])
-        tree.expand(node, history, depth == 0)
+        tree.expand(node, history, 0, depth == 0)
         if not tree.counts[node]:
             history.ply, self.stopped = history.ply - depth, True
             return

@@ -15,6 +15,10 @@ from learners.search.base import MATE_SCORE, is_mate, terminal_value
 NODE_BYTES = 56  # beside its board
 
 
+def nodes_in(megabytes: int, rules: Rules) -> int:
+    return max(megabytes * 2**20 // (len(rules.start) + NODE_BYTES), 4 * rules.max_moves)
+
+
 class Tree(Compiled):
     """A node is a move, and its value is for the side that made it. Its children lie together."""
 
@@ -28,9 +32,8 @@ class Tree(Compiled):
     counts: Ints  # of the children, and 0 until the node is expanded
     proven: Ints  # 1 if the value is the game's true result
 
-    def __init__(self, rules: Rules, evaluator: Evaluator, megabytes: int) -> None:
+    def __init__(self, rules: Rules, evaluator: Evaluator, nodes: int) -> None:
         """Memory is taken from the system only as the tree grows into it."""
-        nodes = max(megabytes * 2**20 // (len(rules.start) + NODE_BYTES), 4 * rules.max_moves)
         self.evaluator, self.boards, self.values = (
             evaluator,
             rules.new_boards(nodes),
@@ -41,20 +44,26 @@ class Tree(Compiled):
     @kernel
     def plant(self, board: Board) -> int:
         """Begin again, with one node. Returns it."""
-        copy_board(board, self.boards[0])
-        self.size, self.evaluations, self.counts[0], self.proven[0] = 1, 0, 0, 0
-        self.values[0] = 0
-        return 0
+        self.size, self.evaluations = 0, 0
+        return self.add(board)
 
     @kernel
-    def expand(self, node: int, history: History, values_all: bool) -> None:
+    def add(self, board: Board) -> int:
+        """A new node, which is no other's child."""
+        node, self.size = self.size, self.size + 1
+        copy_board(board, self.boards[node])
+        self.counts[node], self.proven[node], self.values[node] = 0, 0, 0
+        return node
+
+    @kernel
+    def expand(self, node: int, history: History, roll: int, values_all: bool) -> None:
         """Add the moves from the history's present board, which is the node's, and value them.
 
         If one wins outright the others do not matter, and are left out unless `values_all`.
         """
         rules, first = history.rules, self.size
         room = self.boards[first : first + rules.max_moves]
-        count = legal_moves(rules, self.boards[node], 0, room)
+        count = legal_moves(rules, self.boards[node], roll, room)
         if node and 0 < self.most_evaluations < self.evaluations + count:
             return
         self.first_children[node], self.counts[node], self.size = first, count, first + count

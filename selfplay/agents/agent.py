@@ -38,6 +38,10 @@ class Traits:
     looks_ahead: bool = False
     """Whether it searches beyond the boards after its moves."""
     evaluates_in_python: bool = False
+    batches: bool = False
+    """Whether it is faster with many games in step."""
+    keeps_tables: bool = False
+    """Whether its search keeps what it found through a game, and so must play one at a time."""
 
     @property
     def is_slow(self) -> bool:

@@ -15,9 +15,10 @@ from games.errors import InputError, find_name, quote
 from games.loading.plugins import entry_points, load
 from games.loading.user_code import is_python_file
 from games.world import World
-from learners.catalog import LearnerClass, own_learner
+from learners.alphazero.learner import AlphaZero
+from learners.catalog import LearnerClass, own_model
 from learners.evaluator import Evaluator, FunctionEvaluator
-from learners.learner import Learner
+from learners.learner import MODEL, Learner
 from learners.players import HeuristicPlayer, Player, RandomPlayer
 from learners.policy import Policy, RandomPolicy
 from learners.settings import Settings
@@ -25,13 +26,14 @@ from learners.solvers.game import Perfect, may_be_solvable
 from learners.state import Arrays
 from selfplay.agents import own_agents
 from selfplay.agents.agent import Agent
+from selfplay.agents.code_options import split_code, without_learner
 from selfplay.agents.engines.gnubg import Gnubg
 from selfplay.agents.engines.guicheckers import GuiCheckers
 from selfplay.agents.options import Options, join_name, split_name, take_option, with_options
-from selfplay.agents.searching import mcts_agent, searching_agent
+from selfplay.agents.searching import alphazero_agent, mcts_agent, searching_agent
 from selfplay.agents.solved_games import solution_of
 from selfplay.storage.checkpoint import Checkpoint
-from selfplay.storage.config import OBJECT
+from selfplay.storage.config import OBJECT, RunConfig
 from selfplay.storage.pretrained_files import shipped_checkpoints
 from selfplay.storage.run_folder import checkpoint_at
 
@@ -56,15 +58,16 @@ SUMMARIES = {
 def find_agent(agent: AgentLike, world: WorldLike, **options: object) -> Agent:
     """An agent, from its name, a path, a run or your own code. `options` are those after an `@`."""
     world = find_world(world)
+    model = options.pop(MODEL) if callable(options.get(MODEL)) else None
     text = with_options("", options)
     if isinstance(agent, Agent):
         if agent.world is not world:
             raise InputError(f"{agent.name} plays {agent.world.name}, not {world.name}")
-        if options:
+        if options or model:
             raise InputError(f"{agent.name} is already made: give options with its name instead")
         return agent
     if isinstance(learner := getattr(agent, "learner", agent), Learner):  # or a `Practice`
-        return find_agent(learned_agent(learner.name, learner, text), world)
+        return find_agent(learned_agent(learner.name, learner, text, model), world)
     if not isinstance(agent, str | os.PathLike):
         return own_agents.from_object(_game_for_code(world), agent, "", given=options)
     source, typed = split_name(os.fspath(agent))
@@ -75,7 +78,9 @@ def find_agent(agent: AgentLike, world: WorldLike, **options: object) -> Agent:
     name = join_name(source, text)
     if isinstance(agent, str) and (built_in := built_in_name(source, world)):
         return built_in_agents(world)[built_in](join_name(built_in, text), text)
-    return _from_file(world, checkpoint_named(source), name, text)
+    if model is None and MODEL not in options and isinstance(getattr(agent, "plan", 0), RunConfig):
+        model = agent.plan.agents.get(MODEL)  # type: ignore[union-attr]
+    return _from_file(world, checkpoint_named(source), name, text, model)
 
 
 def _game_for_code(world: World) -> Game:
@@ -87,7 +92,7 @@ def _game_for_code(world: World) -> Game:
 def runs_code(name: str) -> bool:
     """Whether this name makes us run a file. Only a user may name one, and never a stored file."""
     source, options = split_name(name)
-    return is_python_file(source) or take_option(options, "learner")[0] is not None
+    return is_python_file(source) or bool(split_code(options)[0])
 
 
 def built_in_name(text: str, world: World) -> str | None:
@@ -132,7 +137,16 @@ def built_in_agents(world: World) -> dict[str, Builder]:
     return {name: partial(_installed, world, installed[name]) for name in installed} | agents
 
 
-def learned_agent(name: str, learner: Learner[Any], options: str = "") -> Agent:
+def learned_agent(
+    name: str, learner: Learner[Any], options: str = "", model: object = None
+) -> Agent:
+    file, options = take_option(options, MODEL)
+    if (model := model if file is None else file) is not None:
+        learner.use_model(own_model(model))
+    if isinstance(learner, AlphaZero):
+        _ = learner.model  # a missing one is refused now
+        network, simulations = _Learned(learner).evaluator, learner.settings.simulations
+        return alphazero_agent(learner.game, network, simulations, name, options)
     if isinstance(learner.world, Game):
         return searching_agent(learner.world, _Learned(learner).evaluator, name, options)
     return _plain(learner.world, _Learned(learner).policy, name, options)
@@ -144,8 +158,8 @@ class _Learned:
 
     learner: Learner[Any]
 
-    def evaluator(self) -> Evaluator:
-        return self.learner.evaluator()
+    def evaluator(self, *device: str) -> Evaluator:
+        return self.learner.evaluator(*device)
 
     def policy(self) -> Policy:
         return self.learner.policy()
@@ -153,19 +167,24 @@ class _Learned:
     def __reduce__(self) -> tuple[Any, ...]:
         learner = self.learner
         blank = type(learner), learner.world, learner.settings, learner.seed
-        return _playing_copy, (*blank, learner.playing_state(), learner.episodes)
+        return _playing_copy, (
+            *blank,
+            (learner.playing_state(), learner.episodes, learner.own_model),
+        )
 
 
 def _playing_copy(
-    kind: LearnerClass, world: World, settings: Settings, seed: int, arrays: Arrays, episodes: int
+    kind: LearnerClass, world: World, settings: Settings, seed: int, sent: tuple[Arrays, int, Any]
 ) -> _Learned:
     learner = kind(world, settings, seed)
-    learner.restore(learner.state() | arrays, episodes)
+    learner.__setstate__((learner.state() | sent[0], *sent[1:]))
     return _Learned(learner)
 
 
 def prepare_learner(learner: Learner[Any], given: Mapping[str, AgentLike]) -> None:
     """Refuse what cannot be trained here, and let the learner find the agents that it names."""
+    if learner.takes_model and MODEL in given:
+        learner.use_model(own_model(given[MODEL]))
     learner.check_machine()
     learner.find_agents(lambda name: find_stated_agent(name, learner.world, given))
 
@@ -181,17 +200,9 @@ def _installed(game: Game, entry: Any, name: str, text: str) -> Agent:
     return own_agents.from_object(game, load(entry), text, name)
 
 
-def without_learner(options: str) -> str:
-    """The other options, once the file of any `learner=FILE.py` among them has been run."""
-    file, others = take_option(options, "learner")
-    if file is not None:
-        own_learner(file)
-    return others
-
-
-def _from_file(world: World, path: Path, name: str, text: str) -> Agent:
+def _from_file(world: World, path: Path, name: str, text: str, model: object = None) -> Agent:
     text = without_learner(text)
-    agent = learned_agent(name, Checkpoint.load(path, world).learner, text)
+    agent = learned_agent(name, Checkpoint.load(path, world).learner, text, model)
     agent.checkpoint = path
     return agent
 

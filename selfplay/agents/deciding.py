@@ -10,6 +10,7 @@ import numpy as np
 from games.compiled import Compiled, kernel, unchecked
 from games.compiled.arrays import Board, IntTable
 from games.compiled.bits import copy_board
+from games.compiled.callbacks import CallbackInterruptedError
 from games.compiled.clock import nanoseconds
 from games.core.game import Game
 from games.core.position import Move, Position
@@ -25,10 +26,6 @@ T = TypeVar("T")
 PATIENCE = 20_000_000
 GAME_OVER, STOPPED = -1, -2
 NO_PAST = np.zeros((0, 2), np.int64)
-
-
-class CallbackInterruptedError(Exception):
-    """Ctrl-C came while a kernel had called Python. Kernels cannot raise KeyboardInterrupt."""
 
 
 def referee_at(

@@ -1,69 +1,47 @@
 """An evaluation function in plain Python, which the compiled searches call back."""
 
-import ctypes
 import math
-import threading
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 
-from games.compiled import kernel, primitive
+from games.compiled import kernel
 from games.compiled.arrays import Board, Vector
 from games.compiled.bits import copy_board
+from games.compiled.callbacks import Callback, CallbackError, succeeds
 from games.core.game import Game
 from games.core.position import Position
 from games.errors import quote
 from games.loading.user_code import explain, where_defined
 from learners.evaluator import Evaluator
 from learners.network.outcomes import Outcomes, expected_points, put_in_order
-from selfplay.agents.deciding import CallbackInterruptedError
 from selfplay.agents.python_players import AgentError, lock_for
 
-WAITING, DONE, FAILED = range(3)
-_thread = threading.local()
 
-
-class EvaluatorError(AgentError):
-    """A kernel can raise only with fixed arguments, so the message waits with the thread."""
-
-    def __init__(self, *arguments: object) -> None:
-        super().__init__(*(arguments or [_thread.message]))
-
-
-def _call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = ir.FunctionType(ir.IntType(64), [])
-    return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [])
-
-
-@primitive(_call)
-def call_back(address: int) -> int:
-    """ctypes takes Python's lock on the way in."""
-    return int(ctypes.CFUNCTYPE(ctypes.c_int64)(address)())
+class EvaluatorError(CallbackError, AgentError):
+    pass
 
 
 class PythonEvaluator(Evaluator):
-    address: int
+    callback: Callback
     board: Board
     answer: float
     chances: Vector  # if the function gives those
     has_chances: bool
     outcomes: Outcomes
-    status: int
 
     def __init__(self, name: str, game: Game, value: Callable[[Position], float]) -> None:
         self._made_from, self.board = (name, game, value), game.start.board
         self.outcomes = Outcomes(game.results)
         self.chances = np.zeros(len(game.results) - 1, np.float32)
         self._lock = lock_for(getattr(value, "func", value))
-        self._callback = ctypes.CFUNCTYPE(ctypes.c_int64)(self._evaluate)
-        self.address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        self.callback = Callback(self._evaluate)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonEvaluator, self._made_from
 
-    def _evaluate(self) -> int:
+    def _evaluate(self) -> str | None:
         name, game, value = self._made_from
         position = Position(game, self.board, self.seat)
         try:
@@ -71,17 +49,12 @@ class PythonEvaluator(Evaluator):
                 answer = value(position)
             answer = answer.tolist() if hasattr(answer, "tolist") else answer  # of numpy or torch
             if self._accept(answer):
-                self.status = DONE
-                return 0
+                return None
             wanted = f"a finite number, or {len(self.chances)} chances"
             cause = f"it returned {quote(answer)}, not {wanted} ({where_defined(value)})"
-        except KeyboardInterrupt:
-            return 0
-        except BaseException as error:
+        except (Exception, SystemExit) as error:
             cause = explain(error, where_defined(value))
-        _thread.message = f"{name} failed at {position}: {cause}"
-        self.status = FAILED
-        return 0
+        return f"{name} failed at {position}: {cause}"
 
     def _accept(self, answer: Any) -> bool:
         if isinstance(answer, float):
@@ -105,11 +78,7 @@ class PythonEvaluator(Evaluator):
     @kernel
     def value(self, board: Board) -> float:
         copy_board(board, self.board)
-        self.status = WAITING  # and so it stays if Ctrl-C cuts the callback short at any point
-        call_back(self.address)
-        if self.status == WAITING:
-            raise CallbackInterruptedError
-        if self.status == FAILED:
+        if not succeeds(self.callback):
             raise EvaluatorError
         if not self.has_chances:
             return self.answer

@@ -1,13 +1,16 @@
 """Agents that search: from the options in a name to a player."""
 
+import dataclasses
 import math
 from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 from games.core.defaults import never_forcing
 from games.core.endgames import Endgames
 from games.core.game import Game
 from games.errors import InputError
+from learners.alphazero.search import GumbelSearch
 from learners.evaluator import Evaluator
 from learners.players import Player
 from learners.search import best_first, max_depth, new_search
@@ -17,7 +20,7 @@ from learners.search.mcts import Mcts
 from learners.search.noisy import NoisyPlayer
 from learners.search.selective import Selective
 from selfplay.agents.agent import Agent, Traits
-from selfplay.agents.options import Options
+from selfplay.agents.options import Options, take_option
 
 SIMULATIONS, MAX_SIMULATIONS, EXPLORATION = 1000, 10_000_000, 1.4
 MAX_NODES = 10**12
@@ -61,12 +64,48 @@ def searching_agent(game: Game, evaluator: Callable[[], Evaluator], name: str, t
             margin=margin,
             shortlist=options.count("shortlist", SHORTLIST, high=10**6, low=0),
         )
-    limit = (
-        f"{seconds:g} s a move" if seconds else f"{nodes:,} nodes" if nodes else f"depth {depth}"
-    )
     make = partial(_search, new, evaluator, nodes, noise)
-    traits = Traits(limit, seconds > 0, has_values=not noise, looks_ahead=depth > 1)
+    traits = Traits(
+        _describe(seconds, nodes) or f"depth {depth}",
+        uses_clock=seconds > 0,
+        has_values=not noise,
+        looks_ahead=depth > 1,
+        keeps_tables=kind == SELECTIVE,
+    )
     return Agent(name, game, make, traits)
+
+
+def alphazero_agent(
+    game: Game, network: Callable[..., Any], simulations: int, name: str, text: str
+) -> Agent:
+    """It plays by Gumbel search, unless the options ask for a `depth` or another `search`."""
+    device, text = take_option(text, "device")
+    if device is not None:
+        from learners.torch_setup import check_device
+
+        check_device(device)
+        network = partial(network, device)
+    if any(take_option(text, other)[0] is not None for other in ("depth", "search")):
+        agent = searching_agent(game, network, name, text)
+        agent.traits = dataclasses.replace(agent.traits, evaluates_in_python=True)
+        return agent
+    options = Options(text, ["nodes", "time", "noise", "depth", "search", "device", "model"])
+    seconds, noise = options.seconds("time"), options.number("noise", 0)
+    nodes = options.count("nodes", MAX_SIMULATIONS if seconds else simulations + 1, MAX_SIMULATIONS)
+    new = partial(GumbelSearch, simulations=nodes - 1, seconds=seconds)  # the root is a node too
+    traits = Traits(
+        _describe(seconds, nodes),
+        uses_clock=seconds > 0,
+        has_values=not noise,
+        looks_ahead=True,
+        evaluates_in_python=True,
+        batches=not noise,
+    )
+    return Agent(name, game, partial(_search, new, network, nodes, noise), traits)
+
+
+def _describe(seconds: float, nodes: int) -> str:
+    return f"{seconds:g} s a move" if seconds else f"{nodes:,} nodes" if nodes else ""
 
 
 def _kind_of_search(game: Game, options: Options, is_limited: bool) -> str:
@@ -100,7 +139,7 @@ def mcts_agent(game: Game, name: str, text: str) -> Agent:
 
 
 def _search(
-    new: Callable[[Evaluator], Search], evaluator: Callable[[], Evaluator], nodes: int, noise: float
+    new: Callable[..., Search], evaluator: Callable[[], Evaluator], nodes: int, noise: float
 ) -> Player:
     search = new(evaluator())
     search.node_limit = nodes

@@ -14,6 +14,7 @@ from games.core.game import Game
 from games.core.position import Move, Position
 from games.core.referee import Referee
 from games.errors import InputError, check_type
+from learners.alphazero.search import GumbelSearch
 from learners.network.outcomes import Outcomes, change_sides, write_certainty
 from learners.search.alpha_beta import AlphaBeta
 from learners.search.base import MATE_SCORE, Search, in_points, is_mate
@@ -86,7 +87,7 @@ def _rate(
     rated = []
     for move in sorted(moves, key=lambda move: -worths[move.number]):
         value, line, chances = values[move.number], [], {}
-        if detailed and isinstance(search, AlphaBeta | BestFirst):
+        if detailed and isinstance(search, AlphaBeta | BestFirst | GumbelSearch):
             line = _follow(move.position, search.line_after(move.number))
         elif detailed and gives_chances and not search.stop_flag.is_set:
             chances = name_chances(move.before.game, _chances_after(move, search, depth))

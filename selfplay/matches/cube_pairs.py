@@ -74,6 +74,10 @@ def check_judge(judge: Agent | None, stakes: Stakes | None) -> None:
 class CubeMatchup(Matchup):
     stakes: Stakes = field(default_factory=Stakes)
 
+    @property
+    def pairs_in_step(self) -> int:
+        return 1
+
     @contextlib.contextmanager
     def _seated(self) -> Iterator[tuple[Sequence[Any], Luck | None]]:
         with super()._seated() as (players, luck):

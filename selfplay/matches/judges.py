@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from games.core.game import Game
 from games.errors import InputError, fold_name
+from learners.search.base import Search
 from learners.search.expectimax import Expectimax
 from learners.search.luck import Luck
 from selfplay.agents.agent import Agent
@@ -58,5 +59,7 @@ def judging(game: Game, judge: Agent | None) -> Iterator[Luck | None]:
         yield None
         return
     with judge.playing() as search:
-        assert isinstance(search, Expectimax)
+        assert isinstance(search, Search)
+        if not isinstance(search, Expectimax):
+            search = Expectimax(game.rules, search.evaluator, depth=1)
         yield Luck(game.rules, search)

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -12,7 +12,7 @@ from games.compiled.arrays import Boards, Ints, IntTable, Reals
 from games.core.game import Game
 from games.core.referee import Referee
 from games.core.transcript import Line, Transcript
-from learners.players import Player, play_game
+from learners.players import Player, play_game, play_together
 from learners.search.luck import POINTS, WIN_MARGIN, Luck
 from learners.workers import Workers, current_stop_flag
 from selfplay.agents.agent import Agent, playing_together
@@ -23,6 +23,7 @@ from selfplay.matches.openings import Opening, Openings
 Log = tuple[Boards, IntTable]
 """A game's boards, and the numbers of each ply's roll and move."""
 
+PAIRS_IN_STEP = 32
 PAIR = np.dtype(
     [
         ("points", np.int64, 2),  # the first agent's, in each game
@@ -114,8 +115,19 @@ class Matchup:
         first, second = (agent.name for agent in self.agents)
         return first, f"{second} (2)" if first == second else second
 
+    @property
+    def pairs_in_step(self) -> int:
+        """Those that are played side by side, for an agent that evaluates in batches."""
+        traits = [agent.traits for agent in self.agents]
+        is_free = not any(one.is_python or one.uses_clock or one.keeps_tables for one in traits)
+        return PAIRS_IN_STEP if is_free and any(one.batches for one in traits) else 1
+
     def stream(self, workers: Workers, numbers: range, openings: Openings) -> Iterator[PairResults]:
         self.play(range(0), [])  # compiles in this thread, which Ctrl-C can interrupt
+        if (size := self.pairs_in_step) > 1:  # fixed, since rounding may depend on the batch
+            firsts = range(0, len(numbers), size)
+            yield from workers.stream(self.job(numbers[at : at + size], openings) for at in firsts)
+            return
         for _, played in workers.stream_batches(numbers, lambda batch: self.job(batch, openings)):
             yield played
 
@@ -126,11 +138,16 @@ class Matchup:
         referee, stop_flag = Referee(self.game.rules, self.seed), current_stop_flag()
         pairs, faults, logs = np.zeros(len(numbers), PAIR), [], []
         with self._seated() as (players, luck):
+            in_step = self._play_in_step(players, luck, numbers, openings)
             for index, (number, opening) in enumerate(zip(numbers, openings, strict=True)):
                 if stop_flag.is_set:
                     break
                 try:
-                    fields, log = self._play_pair(referee, players, luck, number, opening)
+                    fields, log = (
+                        next(in_step)
+                        if self.pairs_in_step > 1
+                        else self._play_pair(referee, players, luck, number, opening)
+                    )
                     pairs[index] = tuple(fields.get(name, 0) for name in PAIR.names or ())
                 except EngineFault as fault:
                     pairs[index]["void"], log = True, []
@@ -157,16 +174,44 @@ class Matchup:
             player.ready()
         # With a player that is not compiled, the same loop runs as Python.
         loop: Any = cast(Any, play_game).py_func if in_python else play_game
-        history, stop_flag, thinking = referee.history, current_stop_flag(), np.zeros(2, np.int64)
+        thinking = np.zeros(2, np.int64)
+
+        def games() -> Iterator[Referee]:
+            for seat in range(2):  # the first agent's
+                self._begin(referee, number, opening, seat)
+                mover = (seat + referee.history.seat) % 2
+                loop(referee, *players, mover, thinking, current_stop_flag())
+                yield referee
+
+        return self._sum_up(games(), opening, luck, thinking)
+
+    def _play_in_step(
+        self, players: Sequence[Any], luck: Luck | None, numbers: range, openings: Sequence[Opening]
+    ) -> Iterator[tuple[dict[str, Any], list[Any]]]:
+        """As `_play_pair`, for each of these."""
+        referees = [Referee(self.game.rules, self.seed) for _ in range(2 * len(numbers))]
+        for index, referee in enumerate(referees):
+            self._begin(referee, numbers[index // 2], openings[index // 2], index % 2)
+        thinking = np.zeros(2, np.int64)
+        play_together(referees, players, [0, 1] * len(numbers), thinking, current_stop_flag())
+        for index, opening in enumerate(openings):
+            games = referees[2 * index : 2 * index + 2]
+            yield self._sum_up(games, opening, luck, thinking // len(numbers))
+
+    def _begin(self, referee: Referee, number: int, opening: Opening, seat: int) -> None:
+        referee.begin(self.game.rules.start, number)
+        referee.policy_rng.restart(2 * number + seat)
+        for move in opening:
+            referee.play(move)
+
+    def _sum_up(
+        self, games: Iterable[Referee], opening: Opening, luck: Luck | None, thinking: Ints
+    ) -> tuple[dict[str, Any], list[Any]]:
         points, fingerprints, moves, draws, log = [], [], [0, 0], 0, []
-        mean_luck = np.zeros(2)
-        for seat in range(2):  # the first agent's
-            referee.begin(self.game.rules.start, number)
-            referee.policy_rng.restart(2 * number + seat)
-            for move in opening:
-                referee.play(move)
-            mover = (seat + history.seat) % 2
-            points.append(loop(referee, *players, mover, thinking, stop_flag))
+        mean_luck, stop_flag = np.zeros(2), current_stop_flag()
+        for seat, referee in enumerate(games):
+            history = referee.history
+            points.append(referee.points if history.seat == seat else -referee.points)
             fingerprints.append(hash(tuple(history.keys[: history.ply + 1].tolist())))
             movers = history.seats[len(opening) : history.ply].tolist()
             moves[0], moves[1] = moves[0] + movers.count(seat), moves[1] + movers.count(1 - seat)

@@ -17,7 +17,7 @@ from games.loading.user_code import is_code, is_python_file, name_of
 from games.tasks.maps import map_task
 from games.world import World
 from learners.catalog import LearnerClass, find_learner, is_named, own_learner
-from learners.learner import Learner
+from learners.learner import BUILT_IN_MODEL, MODEL, OWN_MODEL, Learner
 from learners.schedule import Budget
 from learners.settings import Settings, as_text
 from selfplay.support.quantities import read_count, read_duration, read_seed, write_duration
@@ -59,7 +59,7 @@ class RunConfig:
     extended_from: tuple[Stage, ...] = ()
     parent: Parent | None = None
     agents: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """The agents that the user has just given as settings, by the names that those hold."""
+    """The code and agents that the user has just given, by the names that settings hold."""
     against: str | None = None
     """The agent that the run is measured against, if the user chose one."""
 
@@ -222,6 +222,10 @@ class RunOptions:
             for layer in (learner.warm_settings(elder) if elder else {}, *self.settings)
             for name, value in layer.items()
         }
+        agents = dict(self.agents)
+        typed = str(settings.get(MODEL)).strip()
+        if learner.takes_model and typed in agents and typed not in (BUILT_IN_MODEL, OWN_MODEL):
+            agents[MODEL], settings[MODEL] = agents.pop(typed), OWN_MODEL
         resolved = learner.resolve(self.world, settings)
         budget = self.budget or learner.default_budget(self.world, resolved)
         budgets = [budget, *(stage.budget for stage in self.extended_from)]
@@ -235,7 +239,7 @@ class RunOptions:
             budget,
             self.extended_from,
             self.parent,
-            self.agents,
+            agents,
             self.against,
         )
 

@@ -11,6 +11,7 @@ from games.compiled.fingerprints import code_mark
 from games.core.game import Game
 from games.errors import InputError
 from games.loading.user_code import digest_with_helpers, is_python_file
+from learners.learner import MODEL
 from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import (
     AgentLike,
@@ -19,8 +20,8 @@ from selfplay.agents.catalog import (
     find_agent,
     learned_agent,
     runs_code,
-    without_learner,
 )
+from selfplay.agents.code_options import without_learner
 from selfplay.agents.options import join_name, split_name, take_option
 from selfplay.storage.checkpoint import Checkpoint
 from selfplay.storage.pretrained_files import shipped_checkpoints
@@ -104,7 +105,8 @@ def reopen(
     name = join_name(entrant.source, entrant.options)
     if (entrant.code or runs_code(name)) and not given:
         raise InputError(f"{entrant.label} is your own code: to go on, name all the agents again")
-    if entrant.code or (entrant.digest is None and runs_code(name)):
+    has_model = take_option(entrant.options, MODEL)[0] is not None
+    if entrant.code or has_model or (entrant.digest is None and runs_code(name)):
         if entrant.label not in given or given[entrant.label][0] != entrant:
             raise InputError(f"{entrant.label} has changed since the tournament began")
         return given[entrant.label][1]

@@ -149,7 +149,11 @@ class TournamentRunner:
         )
 
     def _cut(self, key: Key, numbers: range) -> list[range]:
-        size = max(int(JOB_SECONDS / self._seconds_a_pair(key)), 1)
+        size, in_step = (
+            int(JOB_SECONDS / self._seconds_a_pair(key)),
+            self._matchup(key).pairs_in_step,
+        )
+        size = in_step if in_step > 1 else max(size, 1)
         return [numbers[start : start + size] for start in range(0, len(numbers), size)]
 
     def _matchup(self, key: Key) -> Matchup:

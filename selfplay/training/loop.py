@@ -53,12 +53,12 @@ class Watcher:
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run, which can be resumed from the folder `path`."""
 
-    def __init__(self, path: Path, world: World) -> None:
+    def __init__(self, path: Path, world: World, model: object = None) -> None:
         super().__init__(f"the run is saved in {path}")
-        self.path, self.world = path, world
+        self.path, self.world, self.model = path, world, model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Interrupted, (self.path, self.world)
+        return Interrupted, (self.path, self.world, self.model)
 
 
 class RunLoop:

@@ -116,7 +116,10 @@ class Yardstick:
             if row["episodes"] >= max(2 * episodes, 1) and row["episodes"] in snapshots:
                 episodes = row["episodes"]
                 rating = Strength(row["strength"], row["strength_interval"], LADDER, 0)
-        return find_agent(snapshots[episodes] if episodes else "random", game), rating
+        if not episodes:
+            return find_agent("random", game), rating
+        learner = Checkpoint.load(snapshots[episodes], game).learner
+        return learned_agent("rung", learner, model=self.learner.own_model), rating
 
 
 def climbed(below: Strength, score: float, interval: Interval, games: int) -> Strength:

@@ -11,6 +11,7 @@ from typing import Unpack
 
 from games.errors import InputError, check_type
 from games.world import World
+from learners.learner import MODEL
 from learners.schedule import Schedule
 from learners.settings import as_text
 from learners.workers import Workers
@@ -95,7 +96,7 @@ def run_training(
         try:
             loop.run()
         except KeyboardInterrupt:
-            raise Interrupted(folder.path, start.plan.world) from None
+            raise Interrupted(folder.path, start.plan.world, start.plan.agents.get(MODEL)) from None
     return Run(
         folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, folder.rows()
     )
@@ -146,12 +147,13 @@ def resumed_run(
             raise InputError(
                 f"the checkpoint in {folder.path} can play, but cannot be trained further"
             )
-        start, budget = old, options.resuming(old.plan).budget
+        wanted = options.resuming(old.plan)
+        start, budget = old, wanted.budget
         if budget != old.plan.budget:
             plan = old.plan.extended(budget, old.learner.episodes, old.learner.steps)
             start = dataclasses.replace(old, plan=plan)
         start = dataclasses.replace(
-            start, plan=dataclasses.replace(start.plan, agents=options.agents)
+            start, plan=dataclasses.replace(start.plan, agents=wanted.agents)
         )
         _prepare(start, traced)
         if start.plan.budget != old.plan.budget:

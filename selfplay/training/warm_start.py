@@ -7,7 +7,8 @@ from typing import Any
 from games.errors import InputError, quote
 from games.world import World
 from learners.learner import Learner
-from selfplay.agents.catalog import built_in_name, checkpoint_named, without_learner
+from selfplay.agents.catalog import built_in_name, checkpoint_named
+from selfplay.agents.code_options import without_learner
 from selfplay.agents.options import split_name
 from selfplay.storage.checkpoint import Checkpoint, digest, read_raw
 from selfplay.storage.config import Parent, RunConfig

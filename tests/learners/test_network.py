@@ -14,9 +14,9 @@ from learners.network.fitting.soap import WARM_UP_STEPS, Soap
 from learners.network.fitting.trainer import GAP_WEIGHT, logits, return_loss
 from learners.network.inference import RELU, SQUARED_RELU, Network, sigmoid
 from learners.network.learner import NetworkLearner, new_actor
-from learners.network.rounds import Experience
 from learners.network.td_gammon import TdGammon
 from learners.network.weights import Weights
+from learners.rounds.experience import Experience
 from learners.schedule import Budget
 from learners.self_play import SelfPlay, lambda_returns
 from learners.workers import Workers

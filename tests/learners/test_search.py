@@ -199,8 +199,7 @@ def test_mcts_plays_games_with_dice():
 
 def test_recursive_search_works_from_the_cache_in_another_process():
     arguments = "match checkers material@depth=4 random --games 4"
-    selfplay.match("checkers", "material@depth=4", "random", 4)
-    done = subprocess.run(
-        [sys.executable, "-m", "selfplay", *arguments.split()], capture_output=True, text=True
-    )
+    command = [sys.executable, "-m", "selfplay", *arguments.split()]
+    subprocess.run(command, capture_output=True, check=True)  # compiles all that the command needs
+    done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "") and "4, 0, 0" in done.stdout

@@ -15,7 +15,7 @@ from learners.network.fitting.pattern_rows import PatternRows
 from learners.network.fitting.soap import Soap, Whitener
 from learners.network.inference import ACTIVATIONS, SQUARED_RELU
 from learners.network.pattern_network import PatternWeights
-from learners.network.settings import RoundSettings
+from learners.network.settings import DenseSettings
 from learners.patterns.layout import Patterns
 
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # from the logits and the targets
@@ -82,7 +82,7 @@ def comparison_loss(results: Sequence[int], sharpness: float) -> Loss:
 class Trainer:
     """Trains a copy of the weights on a device, and hands back the result after each round."""
 
-    def __init__(self, model: TrainingState, settings: RoundSettings) -> None:
+    def __init__(self, model: TrainingState, settings: DenseSettings) -> None:
         self.model, self.settings = model, settings
         for variable in KERNEL_CACHE_SIZES if settings.bfloat16 else ():
             os.environ.setdefault(variable, "16")
@@ -132,7 +132,7 @@ class Trainer:
 class PatternTrainer(Trainer):
     """Compiled code trains the first layer where it lies, and torch the layers after it."""
 
-    def __init__(self, model: TrainingState, settings: RoundSettings, patterns: Patterns) -> None:
+    def __init__(self, model: TrainingState, settings: DenseSettings, patterns: Patterns) -> None:
         super().__init__(model, settings)
         assert isinstance(model.weights, PatternWeights) and model.rows is not None
         self.rows = PatternRows(patterns, model.weights, model.rows.squares, 2 * settings.batch)

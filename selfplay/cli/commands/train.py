@@ -101,6 +101,7 @@ def train(as_json: bool, values: dict[str, str], seeds: str | None, **arguments:
         world += ["--learner", arguments["learner"]] if is_python_file(arguments["learner"]) else []
         against = arguments["against"]
         world += ["--against", against] if against and runs_code(against) else []
+        world += ["--set", f"model={stop.model}"] if stop.model else []
         resume = command_line("train", *world, "--resume", stop.path, *logging)
         say(f"Stopped and saved. To go on: {resume}", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None
@@ -144,6 +145,7 @@ def _train(as_json: bool, **arguments: Any) -> None:
 def _report(run: "Run") -> None:
     from games.core.game import Game
     from games.loading.user_code import SOURCES
+    from learners.learner import MODEL
     from selfplay.agents.options import join_name
     from selfplay.cli.progress import describe_strength
     from selfplay.support.quantities import write_duration
@@ -156,10 +158,12 @@ def _report(run: "Run") -> None:
     say(f"Checkpoint: {run.checkpoint}")
     say(f"Learning curves: {command_line('report', run.path)}")
     own = [f"learner={file[1]}"] if (file := SOURCES.get(run.plan.learner.__module__)) else []
+    own += [f"{MODEL}={run.plan.agents[MODEL]}"] if MODEL in run.plan.agents else []
     world, agent = run.plan.world, join_name(str(run.path), ",".join(own))
     if isinstance(world, Game) and not world.baselines:
         nodes = int(float(f"{SUGGESTED_EXPANSIONS * world.survey.moves_a_turn:.1g}"))
         search = "depth=2" if world.has_dice else f"nodes={nodes}"
+        search = "nodes=200" if run.plan.learner.takes_model else search
         searching = join_name(str(run.path), ",".join([*own, search]))
         rating = command_line("match", world.location, searching, "mcts", "--games", "100")
         say(f"Next, rate it with search: {rating}")

@@ -1,6 +1,7 @@
-"""How many positions a default run with patterns learns from. It is counted, so runs repeat.
+"""How many positions a default run learns from, in a game with no recipe.
 
-Games would be a poor unit: how long they are once the learner plays well cannot be foreseen.
+The work is counted and not timed, so runs repeat. Games would be a poor unit: how long they are
+once the learner plays well cannot be foreseen.
 """
 
 import numpy as np
@@ -18,13 +19,22 @@ EXPANDED_PER_KEPT, KEPT_A_TURN = 2, 4  # in descent
 MOST_GAMES, MEETINGS_IF_TINY, STEPS_PER_BOARD = 300_000, 10, 20_000
 
 
-def default_steps(game: Game) -> int:
+def steps_with_patterns(game: Game) -> int:
     survey = game.survey
     searched, a_turn = (1, 1) if game.has_dice else (EXPANDED_PER_KEPT, KEPT_A_TURN)
     sizes = 1, len(game.start.board), len(patterns_of(game).groups), len(game.results)
     a_step = searched * survey.moves_a_turn * np.dot(VALUING, sizes) + np.dot(LEARNING, sizes)
-    steps = min(DEFAULT_WORK / a_step, MOST_GAMES * survey.turns_a_game * a_turn)
-    boards = len(np.unique(survey.before, axis=0))
-    if boards * MEETINGS_IF_TINY < len(survey.before):
-        steps = min(steps, boards * STEPS_PER_BOARD)
+    return affordable_steps(
+        game, a_step, MOST_GAMES * survey.turns_a_game * a_turn, STEPS_PER_BOARD
+    )
+
+
+def affordable_steps(game: Game, work_a_step: float, most: float, per_board: int) -> int:
+    """`per_board` is the limit in a tiny game."""
+    steps, boards = (
+        min(DEFAULT_WORK / work_a_step, most),
+        len(np.unique(game.survey.before, axis=0)),
+    )
+    if boards * MEETINGS_IF_TINY < len(game.survey.before):
+        steps = min(steps, boards * per_board)
     return max(int(float(f"{steps:.2g}")), 1)

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from games.compiled.arrays import Boards, IntTable, Matrix
+from games.errors import InputError
 from learners.state import Arrays
+
+MAX_REPLAY, MAX_REPLAY_BYTES = 10_000_000, 800_000_000
+REPLAY, REPLAY_BYTES = 100_000, 10_000_000  # by default
+TARGET_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,17 @@ class Experience:
         return Experience(boards, self.targets)
 
 
+def usual_replay(cells: int, targets: int) -> int:
+    return min(REPLAY, REPLAY_BYTES // (cells + TARGET_BYTES * targets))
+
+
 class ReplayMemory:
     """The latest positions, in a ring. Those of one tree are too alike to learn from together."""
 
     def __init__(self, size: int, cells: int, targets: int) -> None:
+        if size * (cells + TARGET_BYTES * targets) > MAX_REPLAY_BYTES:
+            limit = f"{MAX_REPLAY_BYTES // 10**6} MB"
+            raise InputError(f"the replay would hold over {limit}: lower replay")
         self.held = Experience(
             np.zeros((size, cells), np.int8), np.zeros((size, targets), np.float32)
         )

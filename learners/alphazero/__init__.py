@@ -1,0 +1,1 @@
+"""AlphaZero with Gumbel search. torch is imported only once a network is made."""

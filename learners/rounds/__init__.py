@@ -1,0 +1,1 @@
+"""Training in rounds, which the learners with networks share."""
