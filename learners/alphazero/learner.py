@@ -203,8 +203,9 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
         self.actors_weights = self.weights
 
     def lessons(self, experience: Experience, generator: np.random.Generator) -> Experience:
-        count = math.ceil(len(experience) * self.settings.reuse)
-        return self.replay.exchange(experience, count, generator)
+        """Whole batches, since torch compiles code for each size."""
+        batches = math.ceil(len(experience) * self.settings.reuse / self.settings.batch)
+        return self.replay.exchange(experience, batches * self.settings.batch, generator)
 
     def fit(self, batches: list[Experience], rate: float, generator: np.random.Generator) -> None:
         for batch, loss in zip(batches, self.trainer.fit(batches, rate, generator), strict=True):

@@ -178,6 +178,7 @@ class GumbelSearch(Search):
         tree, rules, leaf = self.tree, referee.rules, self.choosers[self.length]
         if not tree.proven[leaf]:
             tree.expand(leaf, referee.history, self.rolls[leaf], True)
+            self.estimates[leaf] = 0
             for child in children(tree, leaf):
                 self.visits[child], self.means[child], self.logits[child] = 0, 0, 0
                 self.rolls[child], self.other_rolls[child] = 0, NO_NODE
