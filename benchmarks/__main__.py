@@ -7,6 +7,7 @@ import tempfile
 import click
 
 from benchmarks import (
+    alphazero,
     backgammon,
     checkers,
     cluster,
@@ -51,6 +52,9 @@ BENCHMARKS = {
     "one-minute": from_rules.one_minute,
     "pig": from_rules.pig,
     "targets": from_rules.targets,
+    "alphazero-speed": alphazero.speed,
+    "alphazero-connect-four": alphazero.connect_four,
+    "alphazero-hex": alphazero.hex_9,
     "cluster": cluster.cluster,
     "tic-tac-toe": tabular.tic_tac_toe,
     "task-speed": tabular.task_speed,

@@ -1,6 +1,5 @@
 """A network of dense layers that torch fits in rounds, and that actors run in compiled code."""
 
-import contextlib
 import math
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -33,7 +32,6 @@ MAX_BATCH_NUMBERS = 50_000_000
 # with the games played.
 SMALLEST_ROUND, GAMES_PER_GROWTH = 16, 400
 SMALLEST_JOB = 2
-BATCHES_PER_HELPER_STEP = 3
 
 
 S = TypeVar("S", bound=DenseSettings)
@@ -45,10 +43,7 @@ class FittedNetwork(FeatureLearner[S], RoundLearner[S]):
     def __init__(self, world: World, settings: S, seed: int) -> None:
         super().__init__(world, settings, seed)
         self.models: dict[str, TrainingState] = {}
-        """By the prefix of their arrays.
-
-        Any after the first are helpers, which learn less often.
-        """
+        """By the prefix of their arrays. Any after the first are helpers."""
         self.model_features: list[str] = []
         self.add_model("", settings.hidden, settings.features, "weights")
         self.weights = self.models[""].weights
@@ -99,18 +94,17 @@ class FittedNetwork(FeatureLearner[S], RoundLearner[S]):
             model.update_actors()
 
     def fit(self, batches: list[Experience], rate: float, generator: np.random.Generator) -> None:
-        loss = self.loss()
-        (main, features), *helpers = zip(self.trainers, self.model_features, strict=True)
-        with contextlib.ExitStack() as rounds:
-            for trainer in self.trainers:
-                rounds.enter_context(trainer.round())
-            for number, batch in enumerate(batches):
-                boards, targets = batch.boards, batch.targets
-                inputs = self._inputs(features, boards)
-                add_sample(self.losses, main.step(loss, inputs, targets, rate), len(batch))
-                for helper, its_own in helpers if number % BATCHES_PER_HELPER_STEP == 0 else ():
-                    seen = inputs if its_own == features else self._inputs(its_own, boards)
-                    helper.step(loss, seen, targets, rate)
+        self.fit_model(0, self.loss(), batches, rate)
+
+    def fit_model(self, number: int, loss: "Loss", batches: list[Experience], rate: float) -> None:
+        trainer, features = self.trainers[number], self.model_features[number]
+        with trainer.round():
+            for batch in batches:
+                found = trainer.step(
+                    loss, self._inputs(features, batch.boards), batch.targets, rate
+                )
+                if number == 0:
+                    add_sample(self.losses, found, len(batch))
 
     def _inputs(self, features: str, boards: Boards) -> np.ndarray:
         boards = boards.reshape(-1, len(self.game.rules.start))

@@ -16,6 +16,7 @@ from games.world import Recipe, World
 from learners.learner import Learner, TrainingSlice
 from learners.network.actor import Actor
 from learners.network.fitted import FittedNetwork
+from learners.network.fitting.distillation import Distiller
 from learners.network.inference import ACTIVATIONS, Network
 from learners.network.pattern_network import new_network
 from learners.network.settings import DenseSettings
@@ -62,6 +63,11 @@ class NetworkSettings(SelfPlaySettings, DenseSettings):
 
 
 PRUNING_NET, PRUNING_NET_LAYERS = "scout.", (64,)  # the first begins the names of its arrays
+# It learns from one position in so many, in batches of so many, at a rate that peaks at this.
+POSITIONS_PER_DISTILLED, DISTILLED_BATCH, PRUNING_RATE = 8, 256, 0.004
+# A choice of move turns only on the gaps between boards. The first makes an error there count about
+# three times as much as the same error in a board's own value. Gaps with less noise count more.
+GAP_WEIGHT, DISTILLED_GAP_WEIGHT = 0.075, 1
 _thread = threading.local()
 
 
@@ -183,7 +189,28 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], FittedNetwork[NetworkSett
     def loss(self) -> "Loss":
         from learners.network.fitting.trainer import return_loss
 
-        return return_loss(self.game.results)
+        rolls = min(self.settings.rolls.end, len(self.game.rolls))
+        return return_loss(self.game.results, GAP_WEIGHT * math.sqrt(rolls))
+
+    def fit(self, batches: list[Experience], rate: float, generator: np.random.Generator) -> None:
+        super().fit(batches, rate, generator)
+        if self.settings.shortlist:
+            peak = max(self.settings.rate.start, self.settings.rate.end) or 1
+            self._distil(Experience.join(batches), PRUNING_RATE * rate / peak, generator)
+
+    def _distil(self, experience: Experience, rate: float, generator: np.random.Generator) -> None:
+        from learners.network.fitting.trainer import return_loss
+
+        weights = [model.weights for model in self.models.values()]
+        network = _with_pruning_net(self.game, self.settings, weights)
+        assert network.pruning_net
+        seed = int(generator.integers(2**63))
+        distiller = Distiller(self.game.rules, network, network.pruning_net, seed)
+        chosen = experience[: len(experience) // POSITIONS_PER_DISTILLED]
+        firsts = range(0, len(chosen), DISTILLED_BATCH)
+        batches = [distiller.pairs(chosen[first : first + DISTILLED_BATCH]) for first in firsts]
+        loss = return_loss(self.game.results, DISTILLED_GAP_WEIGHT)
+        self.fit_model(1, loss, [batch for batch in batches if len(batch)], rate)
 
     def lessons(self, experience: Experience, generator: np.random.Generator) -> Experience:
         if self.replay:

@@ -133,6 +133,18 @@ def test_a_few_rolls_give_the_same_target_on_average_with_less_scatter():
     assert errors.var() < (one - exact).var() / 3
 
 
+def test_a_poor_pruning_network_adds_no_bias_to_a_target_over_all_the_rolls():
+    boards, exact, network = averaged_targets(21, 0, games=10)
+    settings = NetworkLearner.resolve(BACKGAMMON, PLAIN | {"rolls": 21, "shortlist": 1})
+    poor = network.weights.blank()
+    poor.randomise(5)
+    actor = new_actor(BACKGAMMON, settings, 1, (network.weights, poor))
+    found = actor.gather(range(10), *np.array([[0.0], [0], [21]]).repeat(10, 1))
+    errors = found.targets[:, :-1] @ np.diff(BACKGAMMON.results) - 3 - exact
+    assert (found.boards == boards).all()
+    assert abs(errors.mean()) < 3 * errors.std() / np.sqrt(len(errors))
+
+
 def checkers_games(count, **settings):
     """Self-play on material alone. Yields it after each game."""
     game = selfplay.world("checkers")

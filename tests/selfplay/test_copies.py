@@ -73,7 +73,8 @@ def world_for(learner):
 @both_ways
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_copied_practice_trains_on_as_the_original_does(clone, learner):
-    original = selfplay.Practice(world_for(learner), learner, episodes=32)
+    small = {"simulations": 2, "round": 16, "channels": 4} if learner == "alphazero" else {}
+    original = selfplay.Practice(world_for(learner), learner, small, episodes=32)
     original.train(16)
     copied = clone(original)
     before = digest(original.learner.state())

@@ -19,9 +19,6 @@ from learners.network.settings import DenseSettings
 from learners.patterns.layout import Patterns
 
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]  # from the logits and the targets
-# A choice of move turns only on the gaps between boards. This makes an error there count about
-# three times as much as the same error in a board's own value.
-GAP_WEIGHT = 0.075
 # In bfloat16, torch keeps code for the last 1,024 sizes of batch. Ours vary, and it takes
 # gigabytes.
 KERNEL_CACHE_SIZES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
@@ -46,7 +43,7 @@ def logits(
     return torch.addmm(biases, units.float(), weights)
 
 
-def return_loss(results: Sequence[int]) -> Loss:
+def return_loss(results: Sequence[int], gap_weight: float) -> Loss:
     """The cross-entropy with the target chances, and the squared error in the gaps to rivals.
 
     The last column of the targets is 1 if the board is a rival of the one in the row before.
@@ -57,7 +54,7 @@ def return_loss(results: Sequence[int]) -> Loss:
         total = functional.binary_cross_entropy_with_logits(outputs, chances)
         if is_rival[1:].any():
             errors = (outputs.sigmoid() - chances) @ outputs.new_tensor(np.diff(results))
-            total = total + GAP_WEIGHT * (is_rival[1:] * errors.diff().square()).mean()
+            total = total + gap_weight * (is_rival[1:] * errors.diff().square()).mean()
         return total
 
     return loss

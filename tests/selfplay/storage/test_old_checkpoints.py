@@ -27,6 +27,17 @@ RECIPES = {
     "linear": ("checkers", {"depth": 1}),
     "samuel": ("checkers", {"depth": 2, "series": 2}),
     "imitation": ("checkers", {"features": "samuel", "hidden": "8", "teacher": "material"}),
+    "alphazero": (
+        "tic-tac-toe",
+        {
+            "blocks": 1,
+            "channels": 2,
+            "simulations": 4,
+            "round": 32,
+            "replay": 50,
+            "bfloat16": False,
+        },
+    ),
     "q-learning": ("grid-4x3", {"rate": "1/k", "check_every": 8}),
     "sarsa": ("grid-4x3", {}),
     "td-value": ("grid-4x3", {}),

@@ -99,6 +99,13 @@ def test_a_cluster_gives_what_threads_give_even_if_a_worker_is_killed(address, e
             there = selfplay.tournament(game, agents, 200, scheduler=address, watcher=Killer())
         assert (there.standings, there.final) == (here.standings, here.final)
 
+        settings = {"model": shutil.copy(ROOT / "examples" / "resnet.py", "."), "simulations": 2}
+        here, there = (
+            selfplay.train(game, learner="alphazero", games=8, settings=settings, scheduler=s)
+            for s in (None, address)
+        )
+        assert selfplay.inspect(here.path)["digest"] == selfplay.inspect(there.path)["digest"]
+
         here, there = (selfplay.reproduce("cliff", seeds=2, scheduler=s) for s in (None, address))
         assert here.figures == there.figures
 

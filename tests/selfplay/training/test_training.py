@@ -58,6 +58,12 @@ def test_workers_and_interruptions_change_nothing(world, learner, monkeypatch):
             learner, {}
         )
         plan["settings"] = short | {"check_every": 20, "check_episodes": 1}
+    if learner == "alphazero":
+        monkeypatch.setattr(run_loop, "SNAPSHOTS", 2)
+        monkeypatch.setattr(strength, "MEASURED_AT_END", (2, 2))
+        monkeypatch.setattr(strength, "MEASURED", (2, 2))
+        plan["settings"] = {"simulations": 1, "blocks": 0, "channels": 4, "replay": 99}
+        plan["settings"] |= {"round": 30, "games_at_once": 20, "reuse": 0.1}
     whole = selfplay.train(world, **plan, workers=1)
     with pytest.raises(KeyboardInterrupt):
         selfplay.train(world, **plan, workers=2, out="broken", watcher=PressCtrlC(after=25))
