@@ -11,7 +11,7 @@ from learners.evaluator import FunctionEvaluator
 from learners.learner import TrainingSlice
 from learners.network.fitting.model import SoapState, new_soap_state
 from learners.network.fitting.soap import WARM_UP_STEPS, Soap
-from learners.network.fitting.trainer import GAP_WEIGHT, logits, return_loss
+from learners.network.fitting.trainer import logits, return_loss
 from learners.network.inference import RELU, SQUARED_RELU, Network, sigmoid
 from learners.network.learner import NetworkLearner, new_actor
 from learners.network.td_gammon import TdGammon
@@ -204,10 +204,10 @@ def test_shuffling_keeps_each_rival_behind_its_board():
 
 @pytest.mark.parametrize(("wanted", "gap"), [([0.7, 0.7], 0), ([0.7, 0.6], 0.2)])
 def test_the_loss_adds_only_the_error_in_the_gap_to_a_rival(wanted, gap):
-    loss, outputs = return_loss([-1, 1]), torch.zeros(2, 1)
+    loss, outputs = return_loss([-1, 1], 0.2), torch.zeros(2, 1)
     apart, paired = (torch.tensor([wanted, [0, is_rival]]).T for is_rival in (0, 1))
     extra = loss(outputs, paired) - loss(outputs, apart)
-    assert extra.item() == pytest.approx(GAP_WEIGHT * gap**2, abs=1e-6)
+    assert extra.item() == pytest.approx(0.2 * gap**2, abs=1e-6)
 
 
 @pytest.mark.parametrize(
