@@ -25,28 +25,26 @@ def softmax(logits: Reals, chances: Reals) -> None:
 
 
 @helper
-def complete_q(value: float, priors: Reals, visits: Reals, q: Reals) -> None:
-    """Give the unvisited moves a mix of the network's `value` and the Q of those visited."""
+def mixed_value(value: float, priors: Reals, visits: Reals, q: Reals) -> float:
+    """What completes Q for unvisited moves: a mix of the network's `value` and the others' Q."""
     total_visits = weight = weighted_q = 0.0
     for move in range(len(q)):
-        if visits[move]:
-            prior = max(priors[move], TINY)
-            total_visits += visits[move]
-            weight, weighted_q = weight + prior, weighted_q + prior * q[move]
-    mixed = (value + total_visits * weighted_q / max(weight, TINY)) / (1 + total_visits)
-    for move in range(len(q)):
-        q[move] = q[move] if visits[move] else mixed
+        prior = max(priors[move], TINY) if visits[move] else 0.0
+        total_visits += visits[move]
+        weight, weighted_q = weight + prior, weighted_q + prior * q[move]
+    return (value + total_visits * weighted_q / max(weight, TINY)) / (1 + total_visits)
 
 
 @helper
 def improve_logits(logits: Reals, visits: Reals, q: Reals, improved: Reals) -> None:
     """logits + sigma(completed Q). Their softmax is the improved policy, which is the target."""
-    lowest, highest = q[q.argmin()], q[q.argmax()]
-    scale = VALUE_SCALE * (VISITS_AT_FIRST + visits[visits.argmax()])
+    lowest, highest, most_visits = math.inf, -math.inf, 0.0
     for move in range(len(q)):
-        improved[move] = logits[move] + scale * (q[move] - lowest) / max(
-            highest - lowest, NARROWEST_RANGE
-        )
+        lowest, highest = min(lowest, q[move]), max(highest, q[move])
+        most_visits = max(most_visits, visits[move])
+    scale = VALUE_SCALE * (VISITS_AT_FIRST + most_visits) / max(highest - lowest, NARROWEST_RANGE)
+    for move in range(len(q)):
+        improved[move] = logits[move] + scale * (q[move] - lowest)
 
 
 @helper

@@ -35,7 +35,7 @@ MAX_SIMULATIONS, MAX_NODES_AT_ONCE = 10_000, 20_000_000
 GROUPS = "model.", "actors.", "optimiser."  # the arrays whose names and shapes the module decides
 # The work of one evaluation: a fixed part, and parts for each legal move and for each
 # multiplication in the residual blocks. The cache answers about half.
-EVALUATING, MOST_STEPS, STEPS_PER_BOARD = (2, 0.1, 5e-6), 2_000_000, 300
+EVALUATING, MOST_STEPS, STEPS_PER_BOARD = (2, 0.1, 5e-6), 2_000_000, 30
 _thread = threading.local()
 
 
@@ -47,8 +47,8 @@ class AlphaZeroSettings(RoundSettings):
     blocks: int = setting(2, "the residual blocks of the built-in network", 0, 100)
     channels: int = setting(32, "its planes in each layer", 1, 2048)
     simulations: int = setting(32, "of the search for each move", 1, MAX_SIMULATIONS)
-    games_at_once: int = setting(128, "the games whose leaves make up one batch", 1, 4096)
-    lambda_: Schedule = setting(0.8, "how far targets look: 0 one search, 1 the result", 0, 1)
+    games_at_once: int = setting(64, "the games whose leaves make up one batch", 1, 4096)
+    lambda_: Schedule = setting(0.9, "how far targets look: 0 one search, 1 the result", 0, 1)
     random_plies: int = setting(0, "the most random turns that begin a game", 0, MAX_RANDOM_PLIES)
     replay: int = setting(
         100_000, "the latest positions that batches are drawn from", 1, MAX_REPLAY

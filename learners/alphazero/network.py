@@ -5,18 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from games.compiled import Compiled, kernel
-from games.compiled.arrays import Board, Boards, Ints, Matrix, Vector
+from games.compiled.arrays import Board, Boards, IntTable, Matrix, Vector
 from games.compiled.callbacks import Callback, CallbackError, succeeds
 from games.core.game import Game
 from games.errors import SelfplayError
-from games.randomness import hash_board, mix
 from learners.alphazero.encoding import AS_IT_IS, Encoding, new_encoding
 from learners.evaluator import Evaluator
 
 Forward = Callable[[Matrix], tuple[Matrix, Vector]]
 """From a row of inputs for each position, to a row of policy and a value."""
 CACHED_POSITIONS, CACHED_NUMBERS = 2**17, 2**21
-NOT_FOUND = -1
+KEY, PLACE, NOT_FOUND = 0, 1, -1
 # torch compiles code for each size of batch, so larger ones are rounded up to a multiple of this.
 BATCH_STEP = 8
 
@@ -27,33 +26,32 @@ class EvaluationCache(Compiled):
     A search meets many again: from the last move's tree, by transposition, and from other games.
     """
 
-    keys: Ints
-    firsts: Ints  # where each one's numbers begin: its value, and then its moves' logits
-    numbers: Vector
+    entries: IntTable  # a position's key, and the place where its numbers begin
+    numbers: Vector  # its value, and then its moves' logits
     used: int
 
     def __init__(self, max_moves: int) -> None:
-        self.keys, self.firsts = np.empty((2, CACHED_POSITIONS), np.int64)
+        self.entries = np.zeros((CACHED_POSITIONS, 2), np.int64)
         self.numbers = np.zeros(CACHED_NUMBERS + max_moves + 1, np.float32)
         self.clear()
 
     @kernel
     def clear(self) -> None:
         self.used = 0
-        for entry in range(len(self.firsts)):
-            self.firsts[entry] = NOT_FOUND
+        for entry in range(CACHED_POSITIONS):
+            self.entries[entry, PLACE] = NOT_FOUND
 
     @kernel
     def find(self, key: int) -> int:
-        entry = key % CACHED_POSITIONS
-        return int(self.firsts[entry]) if self.keys[entry] == key else NOT_FOUND
+        entry = self.entries[key % CACHED_POSITIONS]
+        return int(entry[PLACE]) if entry[KEY] == key else NOT_FOUND
 
     @kernel
     def make_room(self, key: int, moves: int) -> int:
         if self.used > CACHED_NUMBERS:
             self.clear()
-        first, entry = self.used, key % CACHED_POSITIONS
-        self.keys[entry], self.firsts[entry], self.used = key, first, first + 1 + moves
+        first, entry = self.used, self.entries[key % CACHED_POSITIONS]
+        entry[KEY], entry[PLACE], self.used = key, first, first + 1 + moves
         return first
 
 
@@ -106,14 +104,9 @@ class PolicyValueNetwork(Evaluator):
             raise CallbackError
 
     @kernel
-    def look_up(self, board: Board, roll: int) -> int:
-        """Where the position's numbers begin in the cache, or NOT_FOUND."""
-        return self.cache.find(mix(hash_board(board), roll))
-
-    @kernel
-    def collect(self, row: int, board: Board, roll: int, moves: Boards) -> int:
-        """Take a position's answer from the batch into the cache. Returns as `look_up` does."""
-        first = self.cache.make_room(mix(hash_board(board), roll), len(moves))
+    def collect(self, row: int, key: int, board: Board, moves: Boards) -> int:
+        """Take a position's answer from the batch into the cache. Returns its place there."""
+        first = self.cache.make_room(key, len(moves))
         numbers = self.cache.numbers[first:]
         numbers[0] = self.values[row]
         self.encoding.write_logits(board, moves, AS_IT_IS, self.policies[row], numbers[1:])

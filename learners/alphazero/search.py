@@ -14,18 +14,17 @@ from games.compiled.arrays import Ints, Reals
 from games.compiled.clock import nanoseconds
 from games.core.referee import Referee
 from games.core.rules import Rules, sign_for_mover
-from games.randomness import random_argmax, weighted_draw
+from games.randomness import mix, random_argmax, weighted_draw
 from learners.alphazero.gumbel import (
     MOST_CONSIDERED,
     TINY,
-    complete_q,
     improve_logits,
+    mixed_value,
     most_neglected,
     softmax,
     visits_due,
 )
 from learners.alphazero.network import NOT_FOUND, PolicyValueNetwork
-from learners.evaluator import FunctionEvaluator, zero_value
 from learners.search.base import Search, in_points, is_mate, is_out_of_time
 from learners.search.tree import Tree, children, nodes_in
 
@@ -57,6 +56,7 @@ class GumbelSearch(Search):
     length: int
     row: int  # of the leaf in the network's batch, or NOT_FOUND if none waits
     batch: int  # the number of that batch
+    key: int  # of the leaf and its roll, in the cache
     noise: Reals
     q: Reals  # of the moves in hand,
     scores: Reals
@@ -68,9 +68,9 @@ class GumbelSearch(Search):
         super().__init__(rules, network, rules.max_plies, seconds)
         nodes = min(int(simulations * width) + 4 * game.max_moves, nodes_in(MEGABYTES, rules))
         self.network, self.simulations = network, simulations
-        self.tree = Tree(rules, FunctionEvaluator(zero_value), nodes)
+        self.tree = Tree(rules, network, nodes)
         self.logits, self.priors, self.visits, self.means, self.estimates = np.empty((5, nodes))
-        self.rolls, self.other_rolls = np.empty((2, nodes), np.int64)
+        self.rolls, self.other_rolls = np.zeros((2, nodes), np.int64)
         self.path, self.choosers = np.empty((2, rules.max_plies + 1), np.int64)
         self.noise, self.q, self.scores, self.policy = np.zeros((4, rules.max_moves))
         self.twins = list[GumbelSearch]()
@@ -125,7 +125,7 @@ class GumbelSearch(Search):
                 return True
             leaf, tree = self.choosers[self.length], self.tree
             moves = tree.boards[tree.first_children[leaf] :][: tree.counts[leaf]]
-            first = self.network.collect(self.row, tree.boards[leaf], self.rolls[leaf], moves)
+            first = self.network.collect(self.row, self.key, tree.boards[leaf], moves)
             self.row = NOT_FOUND
             self.take_answer(first, referee.rules)
         while self.row == NOT_FOUND and not self.is_over(referee):
@@ -177,11 +177,12 @@ class GumbelSearch(Search):
         """Give it its moves. Then back up its value if that is known, or else queue it."""
         tree, rules, leaf = self.tree, referee.rules, self.choosers[self.length]
         if not tree.proven[leaf]:
-            tree.expand(leaf, referee.history, self.rolls[leaf], True)
+            tree.add_moves(leaf, referee.history, self.rolls[leaf])
             self.estimates[leaf] = 0
             for child in children(tree, leaf):
-                self.visits[child], self.means[child], self.logits[child] = 0, 0, 0
-                self.rolls[child], self.other_rolls[child] = 0, NO_NODE
+                self.visits[child] = self.means[child] = self.logits[child] = 0
+                if rules.has_dice:
+                    self.other_rolls[child] = NO_NODE
             for step in range(self.length, -1, -1):
                 tree.back_up(self.choosers[step], rules)
                 if not tree.proven[self.choosers[step]]:
@@ -189,11 +190,13 @@ class GumbelSearch(Search):
         self.depth_reached = max(self.depth_reached, self.length)
         if tree.proven[leaf] and (leaf != ROOT or not self.multi_pv):
             self.back_up(
-                sign_for_mover(rules, tree.boards[leaf]) * _proof(tree, leaf, rules), rules
+                sign_for_mover(rules, tree.boards[leaf]) * _as_share(tree.values[leaf], rules),
+                rules,
             )
             return
         self.nodes += 1
-        first = self.network.look_up(tree.boards[leaf], self.rolls[leaf])
+        self.key = mix(referee.history.keys[referee.history.ply], self.rolls[leaf])
+        first = self.network.cache.find(self.key)
         if first == NOT_FOUND:
             self.row = self.network.enqueue(tree.boards[leaf], self.rolls[leaf])
             self.batch = self.network.batches
@@ -222,20 +225,22 @@ class GumbelSearch(Search):
     @kernel
     def improve(self, node: int, rules: Rules) -> None:
         """Write the completed `q` of its moves, and their improved logits as `scores`."""
-        tree, start, count = self.tree, self.tree.first_children[node], self.tree.counts[node]
-        q, visits, scores = self.q[:count], self.visits[start : start + count], self.scores[:count]
-        for move in range(count):
-            q[move] = self.means[start + move]
-            if tree.proven[start + move]:
-                q[move] = _proof(tree, start + move, rules)
-        complete_q(self.estimates[node], self.priors[start : start + count], visits, q)
-        for move in range(count):
-            if tree.proven[start + move]:  # it needs no visit
-                q[move] = _proof(tree, start + move, rules)
-        improve_logits(self.logits[start : start + count], visits, q, scores)
-        for move in range(count):
-            if tree.values[start + move] < 0 and is_mate(tree.values[start + move]):
-                scores[move] += SURE_TO_LOSE
+        start = self.tree.first_children[node]
+        moves = slice(start, start + self.tree.counts[node])
+        visits, proven, proofs = (
+            self.visits[moves],
+            self.tree.proven[moves],
+            self.tree.values[moves],
+        )
+        q, scores, means = self.q[: len(visits)], self.scores, self.means[moves]
+        for move in range(len(q)):
+            q[move] = _as_share(proofs[move], rules) if proven[move] else means[move]
+        mixed = mixed_value(self.estimates[node], self.priors[moves], visits, q)
+        for move in range(len(q)):
+            q[move] = q[move] if visits[move] + proven[move] else mixed
+        improve_logits(self.logits[moves], visits, q, scores)
+        for move in range(len(q)):
+            scores[move] += SURE_TO_LOSE if is_mate(min(proofs[move], 0)) else 0
 
     @kernel
     def select(self, node: int, rules: Rules) -> int:
@@ -284,9 +289,8 @@ class GumbelSearch(Search):
 
 
 @helper
-def _proof(tree: Tree, node: int, rules: Rules) -> float:
-    """Its true value, for the side that moved there."""
-    return in_points(tree.values[node], rules) / rules.best_result
+def _as_share(proof: float, rules: Rules) -> float:
+    return in_points(proof, rules) / rules.best_result
 
 
 class Forest(Compiled):

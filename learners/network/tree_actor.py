@@ -81,7 +81,7 @@ class TreeActor(Compiled):
         while has_room(tree, rules) and depth < LONGEST_DESCENT:
             if not tree.counts[node]:
                 self.estimates[node] = tree.values[node]
-                tree.expand(node, history, 0, False)
+                tree.expand(node, history, False)
                 tree.back_up(node, rules)
             if tree.proven[node]:
                 break

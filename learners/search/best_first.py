@@ -81,7 +81,7 @@ class BestFirst(Search):
         while tree.counts[node]:
             self.path[depth], node, depth = node, self.select(node, rules), depth + 1
             history.push(tree.boards[node])
-        tree.expand(node, history, 0, depth == 0)
+        tree.expand(node, history, depth == 0)
         if not tree.counts[node]:
             history.ply, self.stopped = history.ply - depth, True
             return

@@ -56,29 +56,41 @@ class Tree(Compiled):
         return node
 
     @kernel
-    def expand(self, node: int, history: History, roll: int, values_all: bool) -> None:
-        """Add the moves from the history's present board, which is the node's, and value them.
+    def add_moves(self, node: int, history: History, roll: int) -> bool:
+        """Add the moves from the history's present board, which is the node's.
 
-        If one wins outright the others do not matter, and are left out unless `values_all`.
+        Those that end the game are proven, and the others are worth 0. True if one wins outright.
         """
         rules, first = history.rules, self.size
-        room = self.boards[first : first + rules.max_moves]
-        count = legal_moves(rules, self.boards[node], roll, room)
+        count = legal_moves(
+            rules, self.boards[node], roll, self.boards[first : first + rules.max_moves]
+        )
         if node and 0 < self.most_evaluations < self.evaluations + count:
-            return
+            return False
         self.first_children[node], self.counts[node], self.size = first, count, first + count
         has_won = False
         for child in range(first, first + count):
             points = result_after(history, self.boards[child])
-            self.counts[child], self.proven[child] = 0, points is not None
-            self.values[child] = -MATE_SCORE
+            self.counts[child], self.proven[child], self.values[child] = 0, points is not None, 0
             if points is not None:
                 points *= sign_for_mover(rules, self.boards[child])
                 self.values[child] = terminal_value(points, history.ply + 1, rules)
                 has_won |= points == rules.best_result
-        for child in range(first, first + count if values_all or not has_won else first):
-            if not self.proven[child]:
-                sign = sign_for_mover(rules, self.boards[child])
+        return has_won
+
+    @kernel
+    def expand(self, node: int, history: History, values_all: bool) -> None:
+        """Add its moves and value them.
+
+        If one wins outright the others do not matter, and are left out unless `values_all`.
+        """
+        is_needed = not self.add_moves(node, history, 0) or values_all
+        for child in children(self, node):
+            if self.proven[child]:
+                continue
+            self.values[child] = -MATE_SCORE
+            if is_needed:
+                sign = sign_for_mover(history.rules, self.boards[child])
                 self.evaluator.seat = seat_after(history, self.boards[child])
                 self.values[child] = sign * self.evaluator.value(self.boards[child])
                 self.evaluations += 1

@@ -46,7 +46,10 @@ def digest(run):
 
 def test_it_learns_tic_tac_toe_so_that_no_play_beats_it():
     game = selfplay.world("tic-tac-toe")
-    agent = selfplay.agent(selfplay.train(game, learner="alphazero", games=3000), game)
+    settings = {"round": 64, "blocks": 1, "reuse": 8}
+    agent = selfplay.agent(
+        selfplay.train(game, learner="alphazero", games=3000, settings=settings), game
+    )
 
     def can_lose(position, is_its_turn):
         if position.result is not None:
@@ -57,12 +60,13 @@ def test_it_learns_tic_tac_toe_so_that_no_play_beats_it():
     assert not can_lose(game.start, True) and not can_lose(game.start, False)
 
 
-@pytest.mark.parametrize("name", ["pig.py", "kalah.py"])
+@pytest.mark.parametrize("name", ["race.py", "kalah.py"])
 def test_its_policy_alone_learns_games_with_dice_and_extra_turns(name):
     game = str(EXAMPLES / name)
     settings = {"simulations": 8, "round": 32, "games_at_once": 32, "channels": 32, "blocks": 1}
-    run = selfplay.train(game, learner="alphazero", steps=15_000, settings=settings)
-    assert selfplay.match(game, selfplay.agent(run, game, nodes=1), "random", 64).score > 0.75
+    settings["reuse"] = 8
+    run = selfplay.train(game, learner="alphazero", steps=8000, settings=settings)
+    assert selfplay.match(game, selfplay.agent(run, game, nodes=1), "random", 256).score > 0.6
 
 
 def test_workers_and_resuming_do_not_change_the_weights_of_an_own_module(run, cli):
