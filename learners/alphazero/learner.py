@@ -53,7 +53,7 @@ class AlphaZeroSettings(RoundSettings):
     replay: int = setting(
         100_000, "the latest positions that batches are drawn from", 1, MAX_REPLAY
     )
-    reuse: float = setting(2, "the positions drawn from the replay for each new one", 0.01, 100)
+    reuse: float = setting(3, "the positions drawn from the replay for each new one", 0.01, 100)
 
     def __post_init__(self) -> None:
         if self.model not in (BUILT_IN_MODEL, OWN_MODEL):
