@@ -60,7 +60,8 @@ def analysis() -> Figures:
         record = Path(f"{number}.mat")
         selfplay.match("backgammon", first, str(second), 4, match_to=7, record=record, seed=number)
         for file in match_files(record, 4):
-            run(f"analyse backgammon {file} --json") if not ours else None  # which compiles
+            if not ours:
+                run(f"analyse backgammon {file} --json")  # which compiles
             used = run(f"analyse backgammon {file} --json")
             rates, taken = _by_gnubg(file)
             ours += [player["pr"] for player in used.json["players"]]

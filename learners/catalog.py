@@ -104,8 +104,15 @@ def own_learner(given: object) -> LearnerClass:
 def own_model(given: object) -> Callable[..., Any]:
     """What makes a user's torch module: a function or a class, or a `.py` file's `model`."""
     if is_python_file(given):
-        if not callable(factory := getattr(load_file(Path(str(given))), MODEL, None)):
+        names = vars(load_file(Path(str(given))))
+        if not callable(factory := names.get(MODEL)):
             raise InputError(f"{given} must define model(inputs, policy)")
+        classes = [thing for thing in names.values() if isinstance(thing, type)]
+        for name in ("loss", "optimiser", "optimizer"):
+            if callable(names.get(name)) and not any(hasattr(kind, name) for kind in classes):
+                raise InputError(
+                    f"{name} in {given} would not be used: make it the module's method"
+                )
         given = factory
     if not callable(given) or (hasattr(given, "state_dict") and not isinstance(given, type)):
         raise InputError(

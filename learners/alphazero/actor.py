@@ -28,7 +28,7 @@ class Actor(Forest):
         self, network: PolicyValueNetwork, simulations: int, games: int, seed: int
     ) -> None:
         rules, seed = network.game.rules, derive_seed(seed, "training")
-        searches = [GumbelSearch(network, simulations) for _ in range(games)]
+        searches = [GumbelSearch(network, simulations, alone=False) for _ in range(games)]
         super().__init__(searches, [Referee(rules, seed) for _ in searches])
         for search in searches:
             search.explores = True

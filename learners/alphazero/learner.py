@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from games.compiled.arrays import Reals
+from games.compiled.callbacks import CallbackInterruptedError
 from games.core.game import Game
 from games.errors import InputError
 from games.randomness import derive_seed
@@ -36,12 +37,15 @@ GROUPS = "model.", "actors.", "optimiser."  # the arrays whose names and shapes 
 # The work of one evaluation: a fixed part, and parts for each legal move and for each
 # multiplication in the residual blocks. The cache answers about half.
 EVALUATING, MOST_STEPS, STEPS_PER_BOARD = (2, 0.1, 5e-6), 2_000_000, 30
+LONG_GAME = 50  # turns
+# Early on the network changes fast, so rounds grow to their size with the games played.
+FIRST_ROUND, GAMES_PER_GROWTH = 32, 8
 _thread = threading.local()
 
 
 @dataclass(frozen=True)
 class AlphaZeroSettings(RoundSettings):
-    defaults: ClassVar = {"round": 256, "bfloat16": True, "decay": 0.01}
+    defaults: ClassVar = {"bfloat16": True, "decay": 0.01}
 
     model: str = setting(BUILT_IN_MODEL, "your own torch module, as a FILE.py")
     blocks: int = setting(2, "the residual blocks of the built-in network", 0, 100)
@@ -64,9 +68,9 @@ class AlphaZeroSettings(RoundSettings):
 
 
 def _built_in(blocks: int, channels: int, inputs: Shape, policy: Shape) -> Any:
-    from learners.alphazero.resnet import ResNet
+    from learners.alphazero.resnet import resnet
 
-    return ResNet(inputs, policy, blocks, channels)
+    return resnet(inputs, policy, blocks, channels)
 
 
 def play(
@@ -121,8 +125,10 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
     @classmethod
     def suited(cls, world: World) -> Mapping[str, object]:
         assert isinstance(world, Game)
-        return {
-            "channels": 32 if grid_of(world) else 128,
+        dense = {} if grid_of(world) else {"channels": 128, "blocks": 1, "bfloat16": False}
+        is_long = world.survey.turns_a_game > LONG_GAME
+        return dense | {
+            "round": 128 if is_long else 256,
             "random_plies": 0 if world.has_dice else longest_opening(world),
             "replay": usual_replay(len(world.start.board), TARGETS),
         }
@@ -181,14 +187,20 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
 
     def prepare(self) -> None:
         self.trainer = self._new_trainer()
-        Actor(self.evaluator(), 1, 1, self.seed).gather(range(1), 0, np.zeros(1))
+        try:
+            Actor(self.evaluator(), 1, 1, self.seed).gather(range(1), 0, np.zeros(1))
+        except CallbackInterruptedError:
+            raise KeyboardInterrupt from None
 
     def warm_start(self, parent: Any) -> None:
+        self.weights = {}  # so that all of them must come from the parent
         super().warm_start(parent)
         self.update_actors()
 
     def round_size(self, first: int) -> int:
-        return self.settings.round
+        return min(
+            FIRST_ROUND * (1 + first // (FIRST_ROUND * GAMES_PER_GROWTH)), self.settings.round
+        )
 
     def share_out(self, games: range, workers: Workers) -> list[range]:
         """The same for any workers, since torch's rounding may depend on what a batch holds."""

@@ -67,8 +67,17 @@ class Model:
             kind = type(self.module).__name__
             raise ModelError(f"model(inputs, policy) must return a torch.nn.Module, not {kind}")
         self.module.eval()
+        inputs = np.random.default_rng(0).random((2, math.prod(self.input_shape)), np.float32)
         with seeded(seed):  # a lazy layer draws its weights now
-            self(np.zeros((2, math.prod(self.input_shape)), np.float32))
+            answers = self(inputs), self(inputs)
+        if not all(map(np.array_equal, *answers)):
+            raise ModelError("the model must not be random in eval mode: use nn.Dropout as a layer")
+        for name, tensor in self.module.state_dict().items():
+            if not (torch.is_tensor(tensor) and tensor.isfinite().all()):
+                raise ModelError(
+                    f"a checkpoint holds only finite tensors, and the model's {quote(name)}"
+                    " is not one: make a constant a buffer with persistent=False"
+                )
         if not 0 < self.parameters <= MAX_PARAMETERS:
             raise ModelError(f"the model must have from 1 to {MAX_PARAMETERS:,} parameters")
 
@@ -115,7 +124,8 @@ class Model:
             ("policy", policy, [(rows, *self.policy_shape), (rows, math.prod(self.policy_shape))]),
             ("value", values, [(rows,), (rows, 1)]),
         ):
-            if tensor.shape not in shapes:
+            # `squeeze` drops the axis of a batch of one.
+            if tensor.shape not in shapes and not (rows == 1 and tensor.shape == shapes[0][1:]):
                 raise ModelError(
                     f"the model's {name} has the shape {tuple(tensor.shape)}, but for inputs of"
                     f" {tuple(planes.shape)} it must be {shapes[0]} or {shapes[1]}"

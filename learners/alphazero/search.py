@@ -62,11 +62,17 @@ class GumbelSearch(Search):
     scores: Reals
     policy: Reals  # and their improved policy
 
-    def __init__(self, network: PolicyValueNetwork, simulations: int, seconds: float = 0) -> None:
+    def __init__(
+        self, network: PolicyValueNetwork, simulations: int, seconds: float = 0, alone: bool = True
+    ) -> None:
+        """One that is `alone`, and not among many, has room to analyse every move."""
         game = network.game
         rules, width = game.rules, min(game.max_moves, SPARE_WIDTH * game.survey.moves_a_turn) + 1
         super().__init__(rules, network, rules.max_plies, seconds)
-        nodes = min(int(simulations * width) + 4 * game.max_moves, nodes_in(MEGABYTES, rules))
+        nodes = min(
+            int(max(simulations, alone * game.max_moves) * width) + 4 * game.max_moves,
+            nodes_in(MEGABYTES, rules),
+        )
         self.network, self.simulations = network, simulations
         self.tree = Tree(rules, network, nodes)
         self.logits, self.priors, self.visits, self.means, self.estimates = np.empty((5, nodes))
@@ -78,7 +84,9 @@ class GumbelSearch(Search):
     def choose_all(self, referees: Sequence[Referee]) -> list[int]:
         if len(referees) > len(self.twins):
             missing = range(len(referees) - len(self.twins))
-            self.twins += [GumbelSearch(self.network, self.simulations) for _ in missing]
+            self.twins += [
+                GumbelSearch(self.network, self.simulations, alone=False) for _ in missing
+            ]
             self.network.reserve(max(len(self.twins), len(self.network.game.rolls)))
         forest = Forest(self.twins[: len(referees)], referees)
         forest.search()

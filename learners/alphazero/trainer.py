@@ -126,17 +126,22 @@ class Trainer:
         self.positions, module = Positions(game), self.model.module.train()
         self.loss = getattr(module, "loss", usual_loss)
         self.peak = max(settings.rate.start, settings.rate.end)
+        own = getattr(module, "optimiser", None) or getattr(module, "optimizer", None)
         with explaining("making the optimiser"):
             self.optimiser = (
-                module.optimiser(self.peak)
-                if hasattr(module, "optimiser")
+                own(self.peak)
+                if own
                 else SoapOptimiser(module.parameters(), self.peak, settings.decay)
             )
-            self.peaks = [group["lr"] for group in self.optimiser.param_groups]
+        if not isinstance(self.optimiser, torch.optim.Optimizer):
+            raise ModelError("the model's method optimiser(rate) must return one torch optimiser")
+        self.peaks = [group["lr"] for group in self.optimiser.param_groups]
 
     def optimiser_arrays(self) -> Arrays:
         return {
-            f"{number}.{name}": as_array(torch.as_tensor(value)[None])
+            f"{type(self.optimiser).__name__}.{number}.{name}": as_array(
+                torch.as_tensor(value)[None]
+            )
             for number, state in self.optimiser.state_dict()["state"].items()
             for name, value in state.items()
             if value is not None
@@ -146,11 +151,13 @@ class Trainer:
         state: dict[int, dict[str, torch.Tensor]] = {}
         try:
             for key, array in arrays.items():
-                number, name = key.split(".", 1)
+                number, name = key.removeprefix(f"{type(self.optimiser).__name__}.").split(".", 1)
                 state.setdefault(int(number), {})[name] = torch.tensor(array)[0]
             self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
         except (ValueError, KeyError, IndexError):
-            raise InputError("the optimiser does not fit the state in the checkpoint") from None
+            raise InputError(
+                "the run had another optimiser: to change it, start a new run with --from"
+            ) from None
 
     def fit(
         self, batches: Sequence[Experience], rate: float, generator: np.random.Generator
@@ -179,9 +186,11 @@ class Trainer:
                 1, drawn, torch.ones_like(drawn).float()
             )
             loss = self.loss(logits, values, improved / MOVES_DRAWN, targets[:, VALUE])
+            if not (torch.is_tensor(loss) and loss.numel() == 1):
+                raise ModelError("the model's method loss must return one number, as a tensor")
             if not math.isfinite(number := loss.item()):
                 raise ModelError("the loss is NaN or infinite: check the model, or lower the rate")
             self.optimiser.zero_grad()
-            loss.backward()
+            loss.backward()  # type: ignore[no-untyped-call]
             self.optimiser.step()
         return float(number)

@@ -54,6 +54,8 @@ class Agent:
 
     checkpoint: Path | None = None
     """The file that it was read from, if any."""
+    model: object = None
+    """In a tournament, what the user gave as its torch module."""
 
     def __init__(
         self, name: str, world: World, make: Callable[[], Any], traits: Traits | None = None
@@ -63,7 +65,7 @@ class Agent:
         self._idle, self._deciders = _idle_players(uuid.uuid4()), list[Decider]()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {"_idle": self._idle, "checkpoint": self.checkpoint}
+        state = {"_idle": self._idle, "checkpoint": self.checkpoint, "model": self.model}
         return Agent, (self.name, self.world, self._make, self.traits), state
 
     @contextlib.contextmanager

@@ -33,7 +33,7 @@ from selfplay.agents.options import Options, join_name, split_name, take_option,
 from selfplay.agents.searching import alphazero_agent, mcts_agent, searching_agent
 from selfplay.agents.solved_games import solution_of
 from selfplay.storage.checkpoint import Checkpoint
-from selfplay.storage.config import OBJECT, RunConfig
+from selfplay.storage.config import GIVEN_MODEL, OBJECT, RunConfig
 from selfplay.storage.pretrained_files import shipped_checkpoints
 from selfplay.storage.run_folder import checkpoint_at
 
@@ -78,9 +78,14 @@ def find_agent(agent: AgentLike, world: WorldLike, **options: object) -> Agent:
     name = join_name(source, text)
     if isinstance(agent, str) and (built_in := built_in_name(source, world)):
         return built_in_agents(world)[built_in](join_name(built_in, text), text)
-    if model is None and MODEL not in options and isinstance(getattr(agent, "plan", 0), RunConfig):
-        model = agent.plan.agents.get(MODEL)  # type: ignore[union-attr]
+    model = model or model_of(agent)
     return _from_file(world, checkpoint_named(source), name, text, model)
+
+
+def model_of(run: object) -> Any:
+    """A `Run` in Python still knows the torch module that it was given."""
+    plan = getattr(run, "plan", None)
+    return plan.model if isinstance(plan, RunConfig) else None
 
 
 def _game_for_code(world: World) -> Game:
@@ -183,8 +188,8 @@ def _playing_copy(
 
 def prepare_learner(learner: Learner[Any], given: Mapping[str, AgentLike]) -> None:
     """Refuse what cannot be trained here, and let the learner find the agents that it names."""
-    if learner.takes_model and MODEL in given:
-        learner.use_model(own_model(given[MODEL]))
+    if GIVEN_MODEL in given:
+        learner.use_model(own_model(given[GIVEN_MODEL]))
     learner.check_machine()
     learner.find_agents(lambda name: find_stated_agent(name, learner.world, given))
 

@@ -74,6 +74,14 @@ def check_judge(judge: Agent | None, stakes: Stakes | None) -> None:
 class CubeMatchup(Matchup):
     stakes: Stakes = field(default_factory=Stakes)
 
+    def extremes(self, pair_points: Reals) -> tuple[float, float]:
+        most, blunder = super().extremes(pair_points)
+        if self.stakes.length:
+            return 1, blunder
+        # The cube's tail is heavy: a pair that was not seen may be as far out as any that was.
+        best = max(np.abs(pair_points).max(), 2 * most)
+        return best, blunder * best / most
+
     @property
     def pairs_in_step(self) -> int:
         return 1

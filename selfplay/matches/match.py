@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,7 @@ from selfplay.agents.agent import Agent
 from selfplay.agents.catalog import AgentLike, find_agent
 from selfplay.cube.options import read_stakes
 from selfplay.cube.players import uses_cube
-from selfplay.matches.cube_pairs import CubeMatchup, check_judge, new_matchup
+from selfplay.matches.cube_pairs import check_judge, new_matchup
 from selfplay.matches.judges import find_judge
 from selfplay.matches.openings import Openings
 from selfplay.matches.pairs import (
@@ -142,7 +143,7 @@ def match(
     parts: list[PairResults] = []
     files = [] if record is None else [as_path(record, "record")]
     files = match_files(files[0], count + count % 2) if files and length else files
-    for file in files[1:]:
+    for file in filter(os.path.lexists, files[1:]):  # claiming the first tries their folder
         check_writable(file, force)
     claim = claimed(files[0], force) if files else contextlib.nullcontext()
     with claim, open_workers(workers, scheduler) as pool:
@@ -198,12 +199,8 @@ def summarise(matchup: Matchup, played: PairResults) -> MatchResult:
     scores = Sample(pair_scores(evidence), copies)
     pair_points = Sample(evidence["points"].mean(axis=1), copies)
     score, (low, high) = float(scores.mean), scores.interval(0, 1)
-    stakes = matchup.stakes if isinstance(matchup, CubeMatchup) else None
-    best, blunder = 1 if stakes else matchup.game.results[-1], BLUNDER_IN_POINTS
-    if stakes and not stakes.length:
-        # The cube's tail is heavy: a pair that was not seen may be as far out as any that was.
-        best = max(np.abs(pair_points.values).max(), 2 * matchup.game.results[-1])
-        blunder *= best / matchup.game.results[-1]
+    stakes, (best, blunder) = matchup.stakes, matchup.extremes(pair_points.values)
+    if pairs["for_money"].any():
         ends = np.array(pair_points.interval(-best, best)) / mean_stake(pairs)
         low, high = np.clip((ends + 1) / 2, 0, 1).tolist()
     margin = 0.5 / points.size  # a clean sweep is rated as though one of its games had been drawn

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from games.backgammon.cube.stakes import Stakes
 from games.compiled.arrays import Boards, Ints, IntTable, Reals
 from games.core.game import Game
 from games.core.referee import Referee
@@ -19,6 +20,7 @@ from selfplay.agents.agent import Agent, playing_together
 from selfplay.agents.python_players import EngineFault, PythonPlayer
 from selfplay.matches.judges import judging
 from selfplay.matches.openings import Opening, Openings
+from selfplay.support.statistics import BLUNDER_IN_POINTS
 
 Log = tuple[Boards, IntTable]
 """A game's boards, and the numbers of each ply's roll and move."""
@@ -108,6 +110,11 @@ class Matchup:
     logged: bool = False
     judge: Agent | None = None
     """Of the luck."""
+    stakes: Stakes | None = None
+
+    def extremes(self, pair_points: Reals) -> tuple[float, float]:
+        """For intervals: the most points that a pair may give, and what a blunder may cost."""
+        return self.game.results[-1], BLUNDER_IN_POINTS
 
     @property
     def names(self) -> tuple[str, str]:

@@ -24,6 +24,7 @@ from selfplay.support.quantities import read_count, read_duration, read_seed, wr
 from selfplay.support.toml_files import read_toml
 
 OBJECT = "<python> "  # begins the setting for an agent that has no name to be found by
+GIVEN_MODEL = OBJECT + MODEL  # among the `agents` of a config
 BUDGET_KEYS = ("games", "episodes", "time", "steps")
 RUN_KEYS = ("world", "learner", "seed", "against", *BUDGET_KEYS)
 
@@ -62,6 +63,11 @@ class RunConfig:
     """The code and agents that the user has just given, by the names that settings hold."""
     against: str | None = None
     """The agent that the run is measured against, if the user chose one."""
+
+    @property
+    def model(self) -> Any:
+        """The file or the function of the user's own torch module, if they have just given one."""
+        return self.agents.get(GIVEN_MODEL)
 
     def stages_ahead(self, episodes: int, steps: int) -> tuple[Stage, ...]:
         """Of a run that repeats an extended one, the earlier budgets that it has yet to leave."""
@@ -225,7 +231,7 @@ class RunOptions:
         agents = dict(self.agents)
         typed = str(settings.get(MODEL)).strip()
         if learner.takes_model and typed in agents and typed not in (BUILT_IN_MODEL, OWN_MODEL):
-            agents[MODEL], settings[MODEL] = agents.pop(typed), OWN_MODEL
+            agents[GIVEN_MODEL], settings[MODEL] = agents[typed], OWN_MODEL
         resolved = learner.resolve(self.world, settings)
         budget = self.budget or learner.default_budget(self.world, resolved)
         budgets = [budget, *(stage.budget for stage in self.extended_from)]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from games.errors import InputError, fold_name, quote
+from learners.learner import MODEL
 from learners.settings import as_text
 from selfplay.storage.config import RunOptions
 from selfplay.storage.sweep_folder import Configs
@@ -37,6 +38,11 @@ def configure_runs(options: RunOptions, choices: Choices, seeds: int | str) -> C
     for combination in itertools.product(*values.values()):
         chosen = dict(zip(values, combination, strict=True))
         plan = RunOptions.from_user(chosen).over(options).resolve()
+        if plan.model and MODEL in map(fold_name, chosen):
+            raise InputError(
+                "model cannot be swept, as a run does not record which module it had: train each"
+                " with --set model=FILE.py, and give their folders to selfplay report"
+            )
         if plan in arms.values():
             pairs = " ".join(f"{key}={as_text(value)}" for key, value in chosen.items())
             raise InputError(f"the sweep has {quote(pairs)} twice: give each value once")

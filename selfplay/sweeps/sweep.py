@@ -101,7 +101,8 @@ def sweep(
             _compile([one.plan for one in runner.waiting], here)
             runner.run(at_once, None if scheduler else -(-here.count // at_once), watcher)
         except KeyboardInterrupt:
-            raise Interrupted(folder.path, next(iter(configs.values())).world) from None
+            first = next(iter(configs.values()))
+            raise Interrupted(folder.path, first.world, first.model) from None
     runs = [
         SweptRun(run.folder.path, run.folder.latest, run.plan, run.last, run.error)
         for run in sweep_runs

@@ -19,9 +19,10 @@ from selfplay.agents.catalog import (
     checkpoint_named,
     find_agent,
     learned_agent,
+    model_of,
     runs_code,
 )
-from selfplay.agents.code_options import without_learner
+from selfplay.agents.code_options import split_code, without_learner
 from selfplay.agents.options import join_name, split_name, take_option
 from selfplay.storage.checkpoint import Checkpoint
 from selfplay.storage.pretrained_files import shipped_checkpoints
@@ -43,7 +44,7 @@ class Entrant:
     """The run, with its options, whose snapshot this is."""
     episodes: int | None = None
     code: str | None = None
-    """For an agent of the user's own, which is never stored: a mark of its code."""
+    """For the user's own agent or torch module, which is never stored: a mark of its code."""
 
 
 def file_digest(path: Path) -> str:
@@ -84,15 +85,21 @@ def _expand(game: Game, name: AgentLike) -> Iterator[tuple[Entrant, Agent]]:
         yield Entrant(agent.name, built_in, options, digest), agent
         return
     path, is_run, seen = checkpoint_named(source), Path(source).is_dir(), set()
-    search = without_learner(options)
+    search, code = without_learner(options), None
+    if model := take_option(options, MODEL)[0] or model_of(name):
+        code = digest_with_helpers(Path(model)) if is_python_file(model) else code_mark(model)
     for file in [*RunFolder(Path(source)).snapshots().values(), path] if is_run else [path]:
         learner = Checkpoint.load(file, game).learner
         if learner.episodes not in seen:  # `latest` is often the last snapshot again
             seen.add(learner.episodes)
             label = f"{text} at {learner.episodes:,}" if is_run else text
             run = text if is_run else None
-            entrant = Entrant(label, str(file), options, file_digest(file), run, learner.episodes)
-            yield entrant, learned_agent(label, learner, search)
+            entrant = Entrant(
+                label, str(file), options, file_digest(file), run, learner.episodes, code
+            )
+            agent = learned_agent(label, learner, search, model)
+            agent.model = model
+            yield entrant, agent
 
 
 def reopen(
@@ -105,8 +112,10 @@ def reopen(
     name = join_name(entrant.source, entrant.options)
     if (entrant.code or runs_code(name)) and not given:
         raise InputError(f"{entrant.label} is your own code: to go on, name all the agents again")
-    has_model = take_option(entrant.options, MODEL)[0] is not None
-    if entrant.code or has_model or (entrant.digest is None and runs_code(name)):
+    models = {one.code: agent.model for one, agent in given.values() if agent.model}
+    if entrant.digest and entrant.code and entrant.code not in models:
+        raise InputError(f"the model of {entrant.label} has changed since the tournament began")
+    if entrant.digest is None and (entrant.code or runs_code(name)):
         if entrant.label not in given or given[entrant.label][0] != entrant:
             raise InputError(f"{entrant.label} has changed since the tournament began")
         return given[entrant.label][1]
@@ -117,5 +126,6 @@ def reopen(
     return learned_agent(
         entrant.label,
         Checkpoint.load(copy, game).learner,
-        take_option(entrant.options, "learner")[1],
+        split_code(entrant.options)[1],
+        models.get(entrant.code),
     )

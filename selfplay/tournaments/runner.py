@@ -118,9 +118,10 @@ class TournamentRunner:
         }
         total, to_play = 2 * len(numbers) * len(keys), 2 * sum(map(len, left.values()))
         seconds = sum(len(left[key]) * self._seconds_a_pair(key) for key in keys) / workers.count
+        unit = "matches" if self.plan.stakes and self.plan.stakes.length else "games"
         title = "The main stage" if stage == MAIN else "The final, between the leaders,"
         self.watcher.notice(
-            f"{title} has {to_play:,} games to play: about {write_duration(math.ceil(seconds))}."
+            f"{title} has {to_play:,} {unit} to play: about {write_duration(math.ceil(seconds))}."
         )
 
         openings_of = functools.lru_cache(1)(self._openings)

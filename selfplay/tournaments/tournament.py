@@ -169,7 +169,7 @@ def _find_anchor(entrants: list[Entrant], name: AgentLike) -> int:
 
 
 def _file_of(entrant: Entrant, game: Game) -> Path | None:
-    if entrant.code:
+    if entrant.digest is None:
         return None
     if entrant.episodes is None:
         return shipped_checkpoints(game).get(entrant.source)

@@ -8,7 +8,8 @@ from typing import TypedDict
 from games.errors import InputError, one_of, quote
 from games.world import World
 from learners.catalog import LearnerClass
-from selfplay.agents.catalog import AgentLike
+from learners.learner import MODEL
+from selfplay.agents.catalog import AgentLike, model_of
 from selfplay.storage.config import RUN_KEYS, Parent, RunOptions
 from selfplay.support.extras import needing
 from selfplay.support.files import PathLike, as_path
@@ -45,6 +46,8 @@ def read_options(world: str | World | None, arguments: RunArguments) -> RunOptio
         options = options.over(RunOptions.from_file(as_path(config, "config"), options.world))
     if (agent := arguments.get("start_from")) is not None:
         options = _with_parent(options, find_parent(agent, options.world))
+        if model := model_of(agent):
+            options = options.over(RunOptions.from_user({"settings": {MODEL: model}}))
     elif (parent := options.parent) and arguments.get("resume") is None:
         options = _with_parent(options, find_parent(parent.agent, options.world, parent.digest))
     for name in ("out", "resume"):

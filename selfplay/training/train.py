@@ -11,7 +11,6 @@ from typing import Unpack
 
 from games.errors import InputError, check_type
 from games.world import World
-from learners.learner import MODEL
 from learners.schedule import Schedule
 from learners.settings import as_text
 from learners.workers import Workers
@@ -96,7 +95,7 @@ def run_training(
         try:
             loop.run()
         except KeyboardInterrupt:
-            raise Interrupted(folder.path, start.plan.world, start.plan.agents.get(MODEL)) from None
+            raise Interrupted(folder.path, start.plan.world, start.plan.model) from None
     return Run(
         folder.path, folder.latest, start.plan, loop.learner.episodes, loop.seconds, folder.rows()
     )

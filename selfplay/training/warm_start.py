@@ -6,10 +6,10 @@ from typing import Any
 
 from games.errors import InputError, quote
 from games.world import World
-from learners.learner import Learner
+from learners.learner import MODEL, Learner
 from selfplay.agents.catalog import built_in_name, checkpoint_named
 from selfplay.agents.code_options import without_learner
-from selfplay.agents.options import split_name
+from selfplay.agents.options import split_name, take_option
 from selfplay.storage.checkpoint import Checkpoint, digest, read_raw
 from selfplay.storage.config import Parent, RunConfig
 from selfplay.storage.pretrained_files import shipped_checkpoints
@@ -25,6 +25,8 @@ def find_parent(agent: PathLike, world: World | None, expected: str | None = Non
     if agent == "pretrained" and world is None and not os.path.exists(agent):
         raise InputError("name the game whose pretrained agent to start from")
     source, options = split_name(os.fspath(agent))
+    if expected is None and (model := take_option(options, MODEL)[0]):
+        raise InputError(f"start from {quote(source)}, and add --set model={model}")
     if expected is None and without_learner(options):
         raise InputError(f"training takes no search options: start from {quote(source)}")
     if isinstance(agent, str) and world and (name := built_in_name(source, world)):

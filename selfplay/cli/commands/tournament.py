@@ -58,8 +58,9 @@ def tournament(as_json: bool, **arguments: Any) -> None:
 
 def _report(result: "TournamentResult") -> None:
     stakes = next((match.stakes for match in result.matches), None)
+    unit = unit_of_play(stakes)
     say(
-        f"{result.games:,} {unit_of_play(stakes)} ({result.distinct_games:,} distinct)."
+        f"{result.games:,} {unit} ({result.distinct_games:,} distinct)."
         f" Ratings are relative to {result.anchor}."
     )
     if judge := next((match.judge for match in result.matches), None):
@@ -69,24 +70,24 @@ def _report(result: "TournamentResult") -> None:
         say(f"Void pairs, in which an outside engine failed: {result.void_pairs:,}")
     if not all(match.repeatable for match in result.matches):
         say("An agent plays by the clock, so the same seed may give another result.")
-    _report_standings(result.standings, result.scores_points)
+    _report_standings(result.standings, result.scores_points, unit)
     say()
     _report_cross_table(result)
     say()
-    games = "fresh games" if result.fresh_final else "the same openings, as the game has no more"
+    games = f"fresh {unit}" if result.fresh_final else "the same openings, as the game has no more"
     say(f"The final: the leaders again, on {games}")
-    _report_standings(result.final, result.scores_points)
+    _report_standings(result.final, result.scores_points, unit)
     say()
     say(f"Best: {result.best}")
     if result.indistinguishable:
-        say("Cannot be told apart from it, with this many games:")
+        say(f"Cannot be told apart from it, with this many {unit}:")
         say_table([[name] for name in result.indistinguishable], indent=2)
     else:
         say("It is clearly ahead of the other candidates.")
 
 
-def _report_standings(standings: "list[Standing]", with_points: bool) -> None:
-    rows = [["", "agent", "Elo", "95%", "games", "score", *(["points"] if with_points else [])]]
+def _report_standings(standings: "list[Standing]", with_points: bool, unit: str) -> None:
+    rows = [["", "agent", "Elo", "95%", unit, "score", *(["points"] if with_points else [])]]
     for place, row in enumerate(standings, 1):
         extent = "anchor" if row.elo_interval == (0, 0) else write_extent(row.elo_interval, "+.0f")
         figures = [

@@ -145,7 +145,6 @@ def _train(as_json: bool, **arguments: Any) -> None:
 def _report(run: "Run") -> None:
     from games.core.game import Game
     from games.loading.user_code import SOURCES
-    from learners.learner import MODEL
     from selfplay.agents.options import join_name
     from selfplay.cli.progress import describe_strength
     from selfplay.support.quantities import write_duration
@@ -158,7 +157,7 @@ def _report(run: "Run") -> None:
     say(f"Checkpoint: {run.checkpoint}")
     say(f"Learning curves: {command_line('report', run.path)}")
     own = [f"learner={file[1]}"] if (file := SOURCES.get(run.plan.learner.__module__)) else []
-    own += [f"{MODEL}={run.plan.agents[MODEL]}"] if MODEL in run.plan.agents else []
+    own += [f"model={run.plan.model}"] if run.plan.model else []
     world, agent = run.plan.world, join_name(str(run.path), ",".join(own))
     if isinstance(world, Game) and not world.baselines:
         nodes = int(float(f"{SUGGESTED_EXPANSIONS * world.survey.moves_a_turn:.1g}"))

@@ -82,7 +82,7 @@ def test_workers_and_resuming_do_not_change_the_weights_of_an_own_module(run, cl
     assert cli("train --resume other").is_refusal("--set model=FILE.py")
     assert cli("train --resume other --set model=own.py --workers 3").status == 0
     assert digest("other") == digest("run") and torch.equal(state, torch.get_rng_state())
-    assert "optimiser.0.exp_avg" in read_raw(Path("run/latest.safetensors"))[1]
+    assert "optimiser.Adam.0.exp_avg" in read_raw(Path("run/latest.safetensors"))[1]
 
 
 def test_nothing_stored_names_the_module_and_using_it_needs_the_file(run, cli):
@@ -109,7 +109,34 @@ def test_its_agent_is_matched_analysed_rated_and_trained_further(run, cli):
     assert len(selfplay.rate_moves(agent, selfplay.world("tic-tac-toe").start)) == 9
     assert cli(f"tournament tic-tac-toe {agent} random --games 4 --out table").status == 0
     assert cli("tournament --resume table").is_refusal("name all the agents again")
+    assert cli("train --resume run --set model=own.py --games 64").status == 0
+    again = f"tournament tic-tac-toe {agent} random --resume table"
+    assert cli(again).status == 0
     assert cli(TRAIN, "--from run --set model=own.py --seeds 2").status == 0
+    assert cli(TRAIN, "--sweep model=resnet,own.py").is_refusal("model cannot be swept")
+    Path("own.py").write_text(OWN.replace("Adam", "AdamW"))
+    assert cli(again).is_refusal("the model of")
+    assert cli("train --resume run --set model=own.py --games 99").is_refusal("another optimiser")
+
+
+def test_analysis_visits_every_move_of_a_wide_board():
+    game = selfplay.world(str(EXAMPLES / "hex.py"))
+    agent = selfplay.agent(selfplay.Practice(game, "alphazero", QUICK), game, nodes=2)
+    assert selfplay.rate_moves(agent, game.start)[0].nodes == 1 + 49
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("import math", "def loss(): pass\nimport math", "make it the module's method"),
+        ("self.drop(", "torch.nn.functional.dropout(", "not be random in eval mode"),
+        ("return torch.optim", "torch.optim", "must return one torch optimiser"),
+        ("__init__()", "__init__(); self.register_buffer('m', torch.zeros(1).log())", "'m' is not"),
+    ],
+)
+def test_a_slip_in_a_module_is_named_before_any_work(cli, old, new, cause):
+    Path("own.py").write_text(OWN.replace(old, new))
+    assert cause in cli(TRAIN, "--set model=own.py --out run").err and not Path("run").exists()
 
 
 def test_games_in_step_are_those_played_one_by_one(run, monkeypatch):
@@ -136,6 +163,8 @@ def test_a_factory_in_python_with_its_own_loss():
     assert set(seen) == {1} and run.metrics[-1]["loss"] == pytest.approx(7)
     again = selfplay.agent(run.checkpoint, "tic-tac-toe", model=Own)
     assert selfplay.match("tic-tac-toe", run, again, 2).score == 0.5
+    assert len(selfplay.tournament("tic-tac-toe", [run, "random"], 2).standings) == 3
+    assert selfplay.train(start_from=run, games=2, settings=QUICK).plan.model is Own
 
 
 @pytest.mark.parametrize(
