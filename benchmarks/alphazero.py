@@ -62,9 +62,10 @@ def connect_four() -> Figures:
 
 
 def hex_9() -> Figures:
-    game = EXAMPLES / "hex.py@size=9"
-    yield from train(game, "alphazero", "--learner alphazero --time 10m")
-    yield from train(game, "network")
-    yield from match(game, "alphazero@time=0.01", "network@time=0.01", games=200)
-    yield from match(game, "alphazero@nodes=200", "network@nodes=200", games=200)
-    yield from match(game, "alphazero", games=200)
+    game, options = EXAMPLES / "hex.py@size=9", "--time 10m --workers 1"
+    yield from train(game, "alphazero", f"--learner alphazero --set model={RESNET} {options}")
+    yield from train(game, "network", options)
+    agent = f"alphazero@model={RESNET}"
+    for limit in ("time=0.01", "nodes=200"):
+        yield from match(game, f"{agent},{limit}", f"network@{limit}", games=200)
+    yield from match(game, agent, games=200)

@@ -74,9 +74,10 @@ class Encoding(Compiled):
         self.set_board(board, symmetry)
         for move in range(len(moves)):
             is_extra_turn = sign_for_mover(self.rules, moves[move]) > 0
-            planes, logits[move] = policy[self.size * is_extra_turn :], 0
+            planes, logit = policy[self.size * is_extra_turn :], 0.0
             for change in range(self.find_changes(moves[move], is_extra_turn)):
-                logits[move] += self.changes[change] * planes[self.changed[change]]
+                logit += self.changes[change] * planes[self.changed[change]]
+            logits[move] = logit
 
     @kernel
     def add_gradient(
@@ -179,10 +180,11 @@ class FeatureEncoding(Encoding):
     @kernel
     def find_changes(self, after: Board, is_extra_turn: bool) -> int:
         self.write(after, self.after)
-        count = 0
-        for place in range(self.size):
-            self.changed[count], self.changes[count] = place, self.after[place] - self.before[place]
-            count += self.changes[count] != 0
+        old, new, changed, changes, count = self.before, self.after, self.changed, self.changes, 0
+        for place in range(len(new)):
+            change = new[place] - old[place]
+            changed[count], changes[count] = place, change
+            count += change != 0
         return count
 
 
