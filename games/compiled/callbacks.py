@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -30,15 +31,15 @@ class Callback(Compiled):
     address: int
     status: int
 
-    def __init__(self, function: Callable[[], str | None]) -> None:
-        """The function must not raise. If it fails, it returns the message of the error."""
-        self._function = function
+    def __init__(self, method: Callable[[], str | None]) -> None:
+        """A method of the callback's owner. It does not raise, but returns an error's message."""
+        self._method = weakref.WeakMethod(method)  # so that the owner's buffers are freed at once
         self._entry = ctypes.CFUNCTYPE(ctypes.c_int64)(self._run)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
 
     def _run(self) -> int:
         try:
-            _thread.message = self._function()
+            _thread.message = self._method()()  # type: ignore[misc]
             self.status = FAILED if _thread.message else DONE
         except KeyboardInterrupt:
             pass

@@ -1,5 +1,6 @@
 """Gumbel search and its inputs. The worked cases are what mctx 0.0.71 gives."""
 
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +104,14 @@ def test_searches_in_one_batch_choose_as_they_do_alone():
     alone = GumbelSearch(PolicyValueNetwork(ENDLESS, arbitrary_network), 20)
     assert together == list(map(alone.choose, referees))
     assert sizes[0] >= len(referees) and len(sizes) <= 21
+
+
+def test_a_search_frees_its_buffers_without_waiting_for_the_garbage_collector():
+    search = GumbelSearch(PolicyValueNetwork(ENDLESS, arbitrary_network), 2)
+    search.choose_all([referee_at(ENDLESS.start, None)])
+    cache = weakref.ref(search.network.cache)
+    del search
+    assert cache() is None
 
 
 def test_proofs_alone_solve_tic_tac_toe():
