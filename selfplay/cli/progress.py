@@ -18,7 +18,7 @@ from learners.learner import NO_ACTION, Update
 from selfplay.cli.compiling import noticing_compilation
 from selfplay.cli.output import counted, printable, say, with_interval
 from selfplay.storage.config import RunConfig
-from selfplay.storage.run_folder import LADDER, Row
+from selfplay.storage.run_folder import LADDER, LOSS_PER_MOVE, Row
 from selfplay.storage.sweep_folder import Configs
 from selfplay.support.quantities import write_duration
 from selfplay.sweeps.runner import SweepWatcher
@@ -120,6 +120,8 @@ class TrainingDisplay(Display, Watcher):
     def measured(self, row: Row) -> None:
         self.progressed(row["episodes"], row["seconds"])
         self.below = describe_strength(row)
+        if LOSS_PER_MOVE in row:
+            self.below += f"; gives up {row[LOSS_PER_MOVE]:.4f} a move"
         if not self.is_live:
             self.line(f"{self.beside}  {self.below}")
 

@@ -13,6 +13,7 @@ from selfplay.plots.style import COLOURS, as_plain_text, tidy
 from selfplay.reports.groups import Group
 from selfplay.reports.runs import RunRecord
 from selfplay.reports.sections import Section
+from selfplay.storage.run_folder import LOSS_PER_MOVE
 from selfplay.support.statistics import FEWEST_FOR_BAND
 
 DASHES = ("-", "--", ":", "-.")
@@ -36,7 +37,8 @@ def count_along(axes: Axes, what: str) -> None:
 def curve_section(groups: list[Group]) -> Section:
     labels = [as_plain_text(group.label) for group in groups]
     columns = min(max(LETTERS_ACROSS // (max(map(len, labels)) + 10), 1), len(labels))
-    height = 6.4 + LEGEND_ROW_INCHES * -(-len(labels) // columns)
+    is_examined = all(LOSS_PER_MOVE in run.rows[0] for group in groups for run in group.runs)
+    height = 6.4 + 2.4 * is_examined + LEGEND_ROW_INCHES * -(-len(labels) // columns)
     seeds = {len(group.counted) for group in groups}
     caption = "A band is a 95% interval."
     if 1 in seeds:
@@ -47,29 +49,35 @@ def curve_section(groups: list[Group]) -> Section:
         caption += " Thin lines are single runs."
 
     def draw(figure: FigureBase) -> None:
-        _draw_panels(figure, groups)
+        _draw_panels(figure, groups, is_examined)
         keys = [Line2D([], [], **style(number)) for number in range(len(groups))]
         figure.legend(keys, labels, loc="outside upper center", ncols=columns, frameon=False)
 
     return Section("Learning curves", caption, height, draw)
 
 
-def _draw_panels(figure: FigureBase, groups: list[Group]) -> None:
+def _draw_panels(figure: FigureBase, groups: list[Group], is_examined: bool) -> None:
     runs = [run for group in groups for run in group.runs]
     by_steps = all(run.budget_kind == "steps" for run in runs)
     longest = max(run.rows[-1]["seconds"] for run in runs)
     time_unit, size = next((u for u in TIME_UNITS if longest > 3 * u[1]), TIME_UNITS[-1])
-    panels = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=(3, 2))
-    for (by_count, by_time), column in zip(panels, ("strength", "loss"), strict=True):
+    heights = {"strength": 3, **({LOSS_PER_MOVE: 2} if is_examined else {}), "loss": 2}
+    panels = figure.subplots(
+        len(heights), 2, sharex="col", sharey="row", height_ratios=[*heights.values()]
+    )
+    for (by_count, by_time), column in zip(panels, heights, strict=True):
         draw = functools.partial(_draw_groups, groups, column)
         draw(by_count, "steps" if by_steps else "episodes", 1)
         draw(by_time, "seconds", size)
     panels[0, 0].set_ylabel(as_plain_text(runs[0].rows[0]["measure"]))
-    panels[1, 0].set_ylabel("loss")
-    count_along(panels[1, 0], "steps" if by_steps else runs[0].unit)
-    panels[1, 1].set_xlabel(f"{time_unit} of training")
+    if is_examined:
+        panels[1, 0].set(ylabel="points given up a move", yscale="log")
+        panels[1, 0].invert_yaxis()
+    panels[-1, 0].set_ylabel("loss")
+    count_along(panels[-1, 0], "steps" if by_steps else runs[0].unit)
+    panels[-1, 1].set_xlabel(f"{time_unit} of training")
     _scale_strength(panels[0, 0], runs)
-    _scale_loss(panels[1, 0], runs)
+    _scale_loss(panels[-1, 0], runs)
 
 
 def _scale_strength(axes: Axes, runs: list[RunRecord]) -> None:

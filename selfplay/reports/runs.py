@@ -11,7 +11,7 @@ from games.compiled.arrays import Reals
 from games.errors import InputError
 from learners.settings import as_text
 from selfplay.storage.checkpoint import digest, read_raw
-from selfplay.storage.run_folder import MEAN_RETURN, Row, RunFolder
+from selfplay.storage.run_folder import LOSS_PER_MOVE, MEAN_RETURN, Row, RunFolder
 from selfplay.storage.sweep_folder import SweepFolder
 from selfplay.support.quantities import write_duration
 
@@ -96,6 +96,7 @@ def _read(folder: RunFolder) -> RunRecord | None:
         try:
             low, high = row["strength_interval"]
             figures = [low, high, row["strength"], row["seconds"], row.get("loss", 0)]
+            figures.append(row.get(LOSS_PER_MOVE, 0))
             is_sound = np.isfinite(figures).all() and isinstance(row["measure"], str)
         except (KeyError, TypeError, ValueError):
             is_sound = False

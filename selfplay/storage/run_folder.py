@@ -20,6 +20,7 @@ from selfplay.storage.output_folder import Folder, explaining
 RUNS = Path("checkpoints", "runs")
 Row = dict[str, Any]
 MEAN_RETURN, LADDER = "mean return", "Elo on a ladder of snapshots"  # for a row's `measure`
+LOSS_PER_MOVE = "loss_per_move"
 
 
 class RunFolder(Folder):

@@ -179,6 +179,7 @@ class RunLoop:
             "seconds": self.seconds,
             **(self.learner.metrics() if self.learner.episodes else {}),
             **dataclasses.asdict(strength),
+            **self.yardstick.examine(),
         }
 
     def _save(self, path: Path, plays_only: bool = False) -> None:

@@ -19,8 +19,10 @@ from selfplay.analysis.evaluate import sample_episodes
 from selfplay.matches.match import play_match
 from selfplay.storage.checkpoint import Checkpoint
 from selfplay.storage.config import RunConfig
-from selfplay.storage.run_folder import LADDER, MEAN_RETURN, Row, RunFolder
+from selfplay.storage.pretrained_files import shipped_checkpoints
+from selfplay.storage.run_folder import LADDER, LOSS_PER_MOVE, MEAN_RETURN, Row, RunFolder
 from selfplay.support.statistics import Interval, elo, expected_score
+from selfplay.training.examination import Examination
 
 # A measurement plays one game for so many of training, within these limits. The last is larger.
 TRAINED_PER_MEASURED, MEASURED, MEASURED_AT_END = 30, (40, 1000), (200, 4000)
@@ -57,6 +59,16 @@ def usual_opponent(plan: RunConfig) -> str | None:
     return (features and features.against) or next(iter(plan.world.baselines), None)
 
 
+def examination_for(plan: RunConfig) -> Examination | None:
+    """Dice drown a match in luck. A shipped agent can judge a learner that began from nothing."""
+    game = plan.world
+    if not (isinstance(game, Game) and game.has_dice) or plan.parent:
+        return None
+    if "pretrained" not in shipped_checkpoints(game):
+        return None
+    return Examination(game, find_agent("pretrained", game))
+
+
 def compile_measuring(plan: RunConfig, learner: Learner[Any], workers: Workers) -> None:
     agent = learned_agent("learner", learner)
     if isinstance(plan.world, Task):
@@ -73,7 +85,13 @@ class Yardstick:
         self.opponent = opponent_of(run.plan)
         if rows and rows[0].get("measure") == "points a game against random":
             self.opponent = self.opponent or find_agent("random", run.plan.world)  # as it began
-        self.seconds_a_game = math.inf
+        self.seconds_a_game, self.examination = math.inf, examination_for(run.plan)
+
+    def examine(self) -> dict[str, float]:
+        agent = learned_agent("learner", self.learner)
+        if self.examination is None or agent.traits.is_slow:
+            return {}
+        return {LOSS_PER_MOVE: self.examination.loss_per_move(agent)}
 
     def measure(self, seconds: float, is_last: bool, workers: Workers) -> Strength:
         learner, world = self.learner, self.plan.world

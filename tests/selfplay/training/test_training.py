@@ -17,6 +17,7 @@ from selfplay.storage.run_folder import RunFolder
 from selfplay.tournaments.folder import TournamentFolder
 from selfplay.training import loop as run_loop
 from selfplay.training import strength
+from selfplay.training.examination import Examination
 
 GYM = ("gym:FrozenLake-v1", "gym:Blackjack-v1", "gym:CartPole-v1")  # Discrete, Tuple and Box
 PAIRINGS = [
@@ -321,3 +322,11 @@ def test_bfloat16_is_used_only_where_it_is_fast_and_recorded(monkeypatch, is_fas
     selfplay.train(**options, games=16, out="run")
     assert selfplay.inspect("run")["settings"]["bfloat16"] is is_fast
     assert selfplay.train(**options, games=32, resume="run").plan.settings.bfloat16 is is_fast
+
+
+def test_a_run_with_dice_gives_up_fewer_points_a_move_as_it_learns():
+    game = selfplay.world("hypergammon-2")
+    losses = [row["loss_per_move"] for row in selfplay.train(game, games=3000).metrics]
+    assert losses[0] > 2 * losses[-1] > 0
+    judge = selfplay.agent("pretrained", game)
+    assert Examination(game, judge).loss_per_move(judge) == pytest.approx(0, abs=1e-6)
