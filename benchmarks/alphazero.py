@@ -17,7 +17,7 @@ from learners.learner import TrainingSlice
 from learners.schedule import Budget
 
 CONNECT_FOUR, RESNET = EXAMPLES / "connect_four.py", EXAMPLES / "resnet.py"
-JOBS = 6
+JOBS = 16
 
 
 def _self_play(bfloat16: bool) -> tuple[float, float]:
