@@ -40,9 +40,10 @@ class Network(nn.Module):
             nn.Linear(64, 1),
             nn.Tanh(),  # from -1, the worst result for the side to move, to 1
         )
+        # Convolutions are faster with each cell's channels side by side in memory.
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, planes):
-        # Convolutions are faster with each cell's channels side by side in memory.
         planes = self.tower(planes.contiguous(memory_format=torch.channels_last))
         return self.policy(planes), self.value(planes)
 
