@@ -36,7 +36,10 @@ MAX_SIMULATIONS, MAX_NODES_AT_ONCE = 10_000, 20_000_000
 GROUPS = "model.", "actors.", "optimiser."  # the arrays whose names and shapes the module decides
 # The work of one evaluation: a fixed part, and parts for each legal move and for each
 # multiplication in the residual blocks. The cache answers about half.
-EVALUATING, MOST_STEPS, STEPS_PER_BOARD = (2, 0.1, 5e-6), 2_000_000, 30
+EVALUATING = 2, 0.1, 5e-6
+# A small game needs less: so many steps for each position that it declares, within these limits,
+# or for each board that the survey of a tiny game meets.
+STEPS_PER_POSITION, STEP_LIMITS, STEPS_PER_BOARD = 10, (150_000, 2_000_000), 300
 LONG_GAME = 50  # turns
 # Early on the network changes fast, so rounds grow to their size with the games played.
 FIRST_ROUND, GAMES_PER_GROWTH = 32, 8
@@ -142,7 +145,8 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
         cells = math.prod(grid_of(world) or (1,))
         sizes = 1, world.survey.moves_a_turn, _multiplications(settings, cells, cells > 1)
         work = settings.simulations * np.dot(EVALUATING, sizes)
-        return Budget(steps=affordable_steps(world, work, MOST_STEPS, STEPS_PER_BOARD))
+        most = np.clip(STEPS_PER_POSITION * float(world.positions or math.inf), *STEP_LIMITS)
+        return Budget(steps=affordable_steps(world, work, most, STEPS_PER_BOARD))
 
     def versioned(self) -> dict[str, Versioned]:
         inputs = cell_by_cell(self.game) if grid_of(self.game) else features_of(self.game)
