@@ -57,6 +57,10 @@ class Schedule:
             raise ValueError(text)
         return cls(start, end, power) if start != end else cls.fixed(start)
 
+    @property
+    def peak(self) -> float:
+        return max(self.start, self.end)
+
     def at(self, progress: Reals) -> Reals:
         """The values at these shares of the run, each from 0 to 1."""
         return np.asarray(along(self.start, self.end, self.power, progress))

@@ -41,7 +41,7 @@ class SelfPlaySettings(FeatureSettings):
 
     @property
     def deepest(self) -> int:
-        return math.ceil(max(self.depth.start, self.depth.end))
+        return math.ceil(self.depth.peak)
 
 
 S = TypeVar("S", bound=SelfPlaySettings)

@@ -93,8 +93,7 @@ def play(
         _thread.actor = Actor(network, settings.simulations, settings.games_at_once, seed)
         _thread.made_for = game, settings, seed
     actor: Actor = _thread.actor
-    actor.network.forward = model = model.copy_on(settings.device, settings.bfloat16)
-    model.load(weights)
+    actor.network.forward = model.copy_with(weights, settings.device, settings.bfloat16)
     with torch_setup.training(settings.threads):
         return actor.gather(games, settings.random_plies, settings.lambda_.at(progress))
 
@@ -184,8 +183,7 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
     def _new_trainer(self) -> Any:
         from learners.alphazero.trainer import Trainer
 
-        trainer = Trainer(self.game, self.model, self.settings)
-        trainer.model.load(self.weights)
+        trainer = Trainer(self.game, self.model, self.weights, self.settings)
         trainer.load_optimiser(self.optimiser)
         return trainer
 
@@ -250,14 +248,13 @@ class AlphaZero(RoundLearner[AlphaZeroSettings]):
             for prefix in GROUPS
         )
         if self._model:
-            self._model.copy_on("cpu", False).load(self.weights)
+            self._model.copy_with(self.weights)  # refuses those that do not fit
         super().restore(arrays, episodes)
         rolls = {"replay.targets": self.replay.held.targets[:, ROLL]}
         check_limits(rolls, {"replay.targets": (0, len(self.game.rolls) - 1)})
 
     def evaluator(self, device: str = "cpu") -> PolicyValueNetwork:
-        model = self.model.copy_on(device, bfloat16=False)
-        model.load(self.weights)
+        model = self.model.copy_with(self.weights, device)
         return PolicyValueNetwork(self.game, model.on_one_thread)
 
     def describe(self) -> dict[str, Any]:

@@ -85,11 +85,12 @@ class Model:
     def parameters(self) -> int:
         return sum(parameter.numel() for parameter in self.module.parameters())
 
-    def copy_on(self, device: str, bfloat16: bool) -> "Model":
+    def copy_with(self, weights: Arrays, device: str = "cpu", bfloat16: bool = False) -> "Model":
         with explaining("copying the model"):
             twin = copy.deepcopy(self)
             twin.module.to(device)
         twin.device, twin.bfloat16 = device, bfloat16
+        twin.load(weights)
         return twin
 
     def arrays(self) -> Arrays:

@@ -67,14 +67,14 @@ class PolicyValueNetwork(Evaluator):
     policies: Matrix
     values: Vector
 
-    def __init__(self, game: Game, forward: Forward, positions: int = 1) -> None:
+    def __init__(self, game: Game, forward: Forward) -> None:
         self.game, self.forward, self.callback = game, forward, Callback(self._run_torch)
         self.encoding, self.cache = new_encoding(game), EvaluationCache(game.max_moves)
-        self.reserve(max(positions, len(game.rolls)))
+        self.reserve(1)
 
     def reserve(self, positions: int) -> None:
-        """Make room for a batch of so many."""
-        rows = positions + BATCH_STEP
+        """Make room for a batch of so many, and always for each roll of one board."""
+        rows = max(positions, len(self.game.rolls)) + BATCH_STEP
         self.inputs = np.zeros((rows, np.prod(self.encoding.input_shape)), np.float32)
         self.policies = np.zeros((rows, np.prod(self.encoding.policy_shape)), np.float32)
         self.values = np.zeros(rows, np.float32)

@@ -87,7 +87,7 @@ class GumbelSearch(Search):
             self.twins += [
                 GumbelSearch(self.network, self.simulations, alone=False) for _ in missing
             ]
-            self.network.reserve(max(len(self.twins), len(self.network.game.rolls)))
+            self.network.reserve(len(self.twins))
         forest = Forest(self.twins[: len(referees)], referees)
         forest.search()
         return [search.finish(one) for search, one in zip(self.twins, referees, strict=False)]

@@ -121,11 +121,12 @@ class SoapOptimiser(torch.optim.Optimizer):
 class Trainer:
     """A module may have its own methods `loss` and `optimiser`, in place of the usual ones."""
 
-    def __init__(self, game: Game, model: Model, settings: RoundSettings) -> None:
-        self.model, self.settings = model.copy_on(settings.device, settings.bfloat16), settings
+    def __init__(self, game: Game, model: Model, weights: Arrays, settings: RoundSettings) -> None:
+        self.model = model.copy_with(weights, settings.device, settings.bfloat16)
+        self.settings = settings
         self.positions, module = Positions(game), self.model.module.train()
         self.loss = getattr(module, "loss", usual_loss)
-        self.peak = max(settings.rate.start, settings.rate.end)
+        self.peak = settings.rate.peak
         own = getattr(module, "optimiser", None) or getattr(module, "optimizer", None)
         with explaining("making the optimiser"):
             self.optimiser = (

@@ -94,17 +94,19 @@ class FittedNetwork(FeatureLearner[S], RoundLearner[S]):
             model.update_actors()
 
     def fit(self, batches: list[Experience], rate: float, generator: np.random.Generator) -> None:
-        self.fit_model(0, self.loss(), batches, rate)
+        for batch, loss in zip(batches, self.fit_model(0, self.loss(), batches, rate), strict=True):
+            add_sample(self.losses, loss, len(batch))
 
-    def fit_model(self, number: int, loss: "Loss", batches: list[Experience], rate: float) -> None:
+    def fit_model(
+        self, number: int, loss: "Loss", batches: list[Experience], rate: float
+    ) -> list[float]:
+        """Returns the loss before each step."""
         trainer, features = self.trainers[number], self.model_features[number]
         with trainer.round():
-            for batch in batches:
-                found = trainer.step(
-                    loss, self._inputs(features, batch.boards), batch.targets, rate
-                )
-                if number == 0:
-                    add_sample(self.losses, found, len(batch))
+            return [
+                trainer.step(loss, self._inputs(features, batch.boards), batch.targets, rate)
+                for batch in batches
+            ]
 
     def _inputs(self, features: str, boards: Boards) -> np.ndarray:
         boards = boards.reshape(-1, len(self.game.rules.start))

@@ -195,7 +195,7 @@ class NetworkLearner(SelfPlayLearner[NetworkSettings], FittedNetwork[NetworkSett
     def fit(self, batches: list[Experience], rate: float, generator: np.random.Generator) -> None:
         super().fit(batches, rate, generator)
         if self.settings.shortlist:
-            peak = max(self.settings.rate.start, self.settings.rate.end) or 1
+            peak = self.settings.rate.peak or 1
             self._distil(Experience.join(batches), PRUNING_RATE * rate / peak, generator)
 
     def _distil(self, experience: Experience, rate: float, generator: np.random.Generator) -> None:

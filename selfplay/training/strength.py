@@ -1,5 +1,6 @@
 """The measurements along a run: how well the learner plays by now."""
 
+import functools
 import math
 import time
 from dataclasses import dataclass
@@ -85,11 +86,15 @@ class Yardstick:
         self.opponent = opponent_of(run.plan)
         if rows and rows[0].get("measure") == "points a game against random":
             self.opponent = self.opponent or find_agent("random", run.plan.world)  # as it began
-        self.seconds_a_game, self.examination = math.inf, examination_for(run.plan)
+        self.seconds_a_game = math.inf
+
+    @functools.cached_property
+    def examination(self) -> Examination | None:
+        return examination_for(self.plan)
 
     def examine(self) -> dict[str, float]:
         agent = learned_agent("learner", self.learner)
-        if self.examination is None or agent.traits.is_slow:
+        if agent.traits.is_slow or self.examination is None:
             return {}
         return {LOSS_PER_MOVE: self.examination.loss_per_move(agent)}
 
